@@ -1,0 +1,56 @@
+// Package alerts turns what Alertmanager sends and lists into anomaly records.
+package alerts
+
+import (
+	"slices"
+
+	"github.com/prometheus/alertmanager/pkg/labels"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// Rules say which alerts concern the bot, what they mean, and how they name their Kafka.
+type Rules struct {
+	NamespaceLabel string
+	ClusterLabel   string
+	// Require must all match for an alert to be considered.
+	Require labels.Matchers
+	// Kinds replaces the default alert names of a kind by matchers that must all match.
+	Kinds map[rebalance.Kind]labels.Matchers
+}
+
+// DefaultNames are the alerts of each kind. Strimzi's UnderReplicatedPartition
+// (singular) is left out because it fires during every reassignment.
+var DefaultNames = map[rebalance.Kind][]string{
+	rebalance.GoalViolation: {"KafkaGoalViolation"},
+	rebalance.UnfixableGoal: {"KafkaUnfixableGoal"},
+	rebalance.ConsumerLag:   {"KafkaConsumerLag", "TooLargeConsumerGroupLag", "KafkaConsumerGroupLag"},
+	rebalance.Unhealthy: {
+		"KafkaClusterUnhealthy", "UnderReplicatedPartitions", "UnderMinIsrPartitionCount",
+		"OfflinePartitions", "OfflineLogDirectoryCount",
+	},
+	rebalance.ClientImpact: {"KafkaClientImpact"},
+	rebalance.Reassigning:  {"KafkaReassignmentInProgress"},
+}
+
+// grafanaNoise carries a rule's labels without the rule's condition being true.
+var grafanaNoise = []string{"DatasourceNoData", "DatasourceError", "TestAlert"}
+
+// Kind tells what an alert with these labels means, if anything.
+func (r Rules) Kind(alert map[string]string) (rebalance.Kind, bool) {
+	name := alert["alertname"]
+	if slices.Contains(grafanaNoise, name) || !matchAll(r.Require, alert) {
+		return "", false
+	}
+	for _, kind := range rebalance.Kinds {
+		matchers, custom := r.Kinds[kind]
+		if custom && matchAll(matchers, alert) || !custom && slices.Contains(DefaultNames[kind], name) {
+			return kind, true
+		}
+	}
+	return "", false
+}
+
+func matchAll(matchers labels.Matchers, alert map[string]string) bool {
+	return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return !m.Matches(alert[m.Name]) })
+}

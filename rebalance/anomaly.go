@@ -1,0 +1,132 @@
+package rebalance
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kind is what an alert means to the bot.
+type Kind string
+
+// The kinds of anomaly.
+const (
+	GoalViolation Kind = "goalViolation"
+	UnfixableGoal Kind = "unfixableGoal"
+	ConsumerLag   Kind = "consumerLag"
+	Unhealthy     Kind = "unhealthy"
+	ClientImpact  Kind = "clientImpact"
+	Reassigning   Kind = "reassigning"
+)
+
+// Kinds lists every kind, blockers first: an alert that matches several is
+// taken as the most cautious one.
+var Kinds = []Kind{Unhealthy, ClientImpact, Reassigning, UnfixableGoal, GoalViolation, ConsumerLag}
+
+// Blocks tells whether the kind argues against a rebalance rather than for one.
+func (k Kind) Blocks() bool { return k != GoalViolation && k != ConsumerLag }
+
+const (
+	// anomalyLifetime outlasts Alertmanager's default repeat_interval of four
+	// hours. Records must expire, because "resolved" may never come.
+	anomalyLifetime = 5 * time.Hour
+	// doubtLifetime is how long a late delivery waits to be confirmed.
+	doubtLifetime = 15 * time.Minute
+)
+
+// Anomaly is the record of the alerts of one kind and cause in one Alertmanager group.
+type Anomaly struct {
+	Kind     Kind     `json:"kind"`
+	Cause    string   `json:"cause,omitempty"`
+	Group    string   `json:"group"`
+	Count    int      `json:"count,omitzero"`
+	Examples []string `json:"examples,omitempty"`
+	// StartsAt and LatestStart belong to the oldest and the newest alert.
+	StartsAt    time.Time `json:"startsAt,omitzero"`
+	LatestStart time.Time `json:"latestStart,omitzero"`
+	// SeenAt is when the anomaly was last known to fire, or when it ended.
+	SeenAt time.Time `json:"seenAt"`
+	// Ended records are kept to recognise deliveries that arrive out of order.
+	Ended bool `json:"ended,omitzero"`
+	// Doubted marks an episode that was heard firing after it had resolved.
+	Doubted  bool `json:"doubted,omitzero"`
+	Silenced bool `json:"silenced,omitzero"`
+	// Listed means that Alertmanager's API shows these alerts while they fire.
+	Listed bool `json:"listed,omitzero"`
+}
+
+// Firing tells whether the record has a say. Doubt and silence mute a trigger,
+// never a blocker.
+func (a Anomaly) Firing() bool {
+	return !a.Ended && (a.Kind.Blocks() || !a.Doubted && !a.Silenced)
+}
+
+func (a Anomaly) expiresAt() time.Time {
+	if a.Doubted {
+		return a.SeenAt.Add(doubtLifetime)
+	}
+	return a.SeenAt.Add(anomalyLifetime)
+}
+
+func (a Anomaly) sameCause(other Anomaly) bool {
+	return a.Kind == other.Kind && a.Cause == other.Cause
+}
+
+// Describe names the alerts behind the record.
+func (a Anomaly) Describe() string {
+	if len(a.Examples) == 0 {
+		return string(a.Kind)
+	}
+	text := strings.Join(a.Examples, ", ")
+	if a.Count > len(a.Examples) {
+		text += fmt.Sprintf(" (%d alerts)", a.Count)
+	}
+	return text
+}
+
+// merged folds the firing records that match into one.
+func (s *State) merged(match func(Anomaly) bool) (sum Anomaly, firing bool) {
+	for _, a := range s.Anomalies {
+		if !a.Firing() || !match(a) {
+			continue
+		}
+		if !firing {
+			sum, firing = a, true
+			sum.Examples = slices.Clone(a.Examples)
+			continue
+		}
+		sum.Count += a.Count
+		sum.StartsAt = earliest(sum.StartsAt, a.StartsAt)
+		sum.LatestStart = latest(sum.LatestStart, a.LatestStart)
+		sum.SeenAt = latest(sum.SeenAt, a.SeenAt)
+		sum.Listed = sum.Listed && a.Listed
+		for _, example := range a.Examples {
+			sum.AddExample(example)
+		}
+	}
+	return sum, firing
+}
+
+// Firing returns all that fires of one kind, as one record.
+func (s *State) Firing(kind Kind) (Anomaly, bool) {
+	return s.merged(func(a Anomaly) bool { return a.Kind == kind })
+}
+
+// MaxExamples is how many of its alerts a record names.
+const MaxExamples = 3
+
+// AddExample names one more alert, if it is new and there is room.
+func (a *Anomaly) AddExample(example string) {
+	if len(a.Examples) < MaxExamples && !slices.Contains(a.Examples, example) {
+		a.Examples = append(a.Examples, example)
+	}
+}
+
+// counts is the timestamp rule: what was last seen before the previous
+// rebalance had settled may have been cured by it.
+func (s *State) counts(a Anomaly) bool { return a.SeenAt.After(s.SettlesAt) }
+
+func (m *machine) expireAnomalies() {
+	m.Anomalies = slices.DeleteFunc(m.Anomalies, func(a Anomaly) bool { return m.passed(a.expiresAt()) })
+}

@@ -1,0 +1,40 @@
+package rebalance
+
+import (
+	"cmp"
+	"strings"
+)
+
+// ClusterID names one Kafka resource.
+type ClusterID struct {
+	Namespace string
+	Name      string
+}
+
+// All stands for the whole fleet. Its State holds the pause for every cluster
+// and the notices that belong to none.
+var All = ClusterID{}
+
+func (id ClusterID) String() string {
+	if id == All {
+		return "all"
+	}
+	return id.Namespace + "/" + id.Name
+}
+
+// Compare orders clusters by namespace, then name.
+func (id ClusterID) Compare(other ClusterID) int {
+	return cmp.Or(cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name))
+}
+
+// MarshalText writes "namespace/name".
+func (id ClusterID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (id *ClusterID) UnmarshalText(text []byte) error {
+	*id = All
+	if namespace, name, ok := strings.Cut(string(text), "/"); ok {
+		*id = ClusterID{Namespace: namespace, Name: name}
+	}
+	return nil
+}

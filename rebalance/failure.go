@@ -1,0 +1,121 @@
+package rebalance
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+)
+
+const (
+	transientBackOff = 5 * time.Minute
+	permanentBackOff = time.Hour
+	// transientPatience is the attempt at which passing faults are worth a post.
+	transientPatience = 3
+)
+
+type failureClass int
+
+const (
+	unknownFailure failureClass = iota
+	unreachable
+	busy
+	hardGoal
+	permanent
+	transient
+)
+
+// failureSigns class a NotReady condition by its text, since its reason differs between Strimzi releases.
+var failureSigns = []struct {
+	text  string
+	class failureClass
+}{
+	{"Kafka cluster is not Ready", unreachable},
+	{"CruiseControlRetriableConnectionException", unreachable},
+	{"Cannot start a new execution", busy},
+	{"OngoingExecutionException", busy},
+	{"OptimizationFailureException", hardGoal},
+	{"lacks 'cruiseControl' declaration", permanent},
+	{"Resource lacks label", permanent},
+	{"does not exist in namespace", permanent},
+	{"Missing hard goals", permanent},
+	{"are not supported", permanent},
+	{"list is mandatory", permanent},
+	{"load monitor is in LOADING", transient},
+	{"servlet capacity", transient},
+	{"getting rebalance proposal status failed", transient},
+	{"Unexpected status code", transient},
+}
+
+var (
+	javaClass    = regexp.MustCompile(`(?:[a-z0-9]+\.)+[A-Z]\w*: `)
+	goalAndCause = regexp.MustCompile(`\[(\w+Goal)\] (.*)`)
+	remedy       = regexp.MustCompile(`Add at least \d+ \w+`)
+)
+
+type failure struct {
+	class failureClass
+	// text is Cruise Control's own words, without the wrapping.
+	text string
+}
+
+func classify(message string) failure {
+	f := failure{text: message}
+	for _, sign := range failureSigns {
+		if strings.Contains(message, sign.text) {
+			f.class = sign.class
+			break
+		}
+	}
+	if _, own, ok := strings.Cut(f.text, " due to: '"); ok {
+		f.text = own
+	}
+	f.text = Shorten(strings.TrimRight(javaClass.ReplaceAllString(f.text, ""), "'."), 300)
+	return f
+}
+
+func (f failure) retriedByStrimzi() bool { return f.class == unreachable }
+
+// refusal tells whether the failure can only be an answer to a request for a
+// rebalance, never to a look at a running one.
+func (f failure) refusal() bool { return f.class == busy || f.class == hardGoal }
+
+func (f failure) unmetGoal() UnmetGoal {
+	goal := UnmetGoal{Goal: "a hard goal", Remedy: f.text}
+	if match := goalAndCause.FindStringSubmatch(f.text); match != nil {
+		goal = UnmetGoal{Goal: match[1], Remedy: match[2]}
+	}
+	if add := remedy.FindString(f.text); add != "" {
+		goal.Remedy = strings.ToLower(add)
+	}
+	return goal
+}
+
+// fail ends a run whose proposal or approval met an error.
+func (m *machine) fail(message string) {
+	f := classify(message)
+	why := cmp.Or(f.text, "Cruise Control gave no reason; see its log")
+	level := Logged
+	if m.Run.Approval != nil {
+		level = Posted // someone expects data to move
+	}
+	switch f.class {
+	case busy:
+		why = "Cruise Control is busy with another execution"
+		m.backOff(OutcomeBusy, why, m.now.Add(transientBackOff))
+		m.end(OutcomeBusy, level, why)
+	case hardGoal:
+		goal := f.unmetGoal()
+		m.goalWasUnmet(goal)
+		m.backOff(OutcomeUnfixable, "an unfixable goal is tried once a day", m.now.Add(day))
+		m.end(OutcomeUnfixable, level, goal.String())
+	case permanent:
+		m.backOffLonger(OutcomeFailed, why, permanentBackOff)
+		m.end(OutcomeFailed, Urgent, why)
+	default:
+		if m.backOffLonger(OutcomeFailed, why, transientBackOff) == transientPatience {
+			level = Posted
+		}
+		m.end(OutcomeFailed, level, why)
+	}
+}

@@ -1,0 +1,133 @@
+package rebalance
+
+import (
+	"fmt"
+	"time"
+)
+
+const stallAfter = 30 * time.Minute
+
+// follow handles the phases in which data may be moving.
+func (m *machine) follow() {
+	exec, r := m.Run.Execution, m.resource()
+	if r == nil {
+		if exec.Withdrawn && !exec.Sent {
+			m.park("the start was withdrawn before Strimzi saw it")
+			m.Run.Execution, m.Phase = nil, Proposed
+		} else {
+			m.lose("its KafkaRebalance is gone, which stops nothing")
+		}
+		return
+	}
+	if exec.Sent = exec.Sent || r.Marker != nil || r.moving() || r.ran(); !exec.Sent {
+		m.obeyFleetStop()
+		m.sendApproval(*r)
+		return
+	}
+
+	if r.State == ResourceRebalancing {
+		m.observeExecution(*r)
+	}
+	m.considerStopping(*r)
+	phase := Rebalancing
+	if m.Run.Stop != nil {
+		phase = Stopping
+	} else if exec.Session == "" {
+		phase = Starting
+	}
+	if m.Phase != phase {
+		m.Phase = phase
+		return
+	}
+
+	switch {
+	case r.State == ResourceReady:
+		m.finished()
+	case r.State == ResourceStopped && m.trustsStopped():
+		m.stopped()
+	case r.State == ResourceNotReady && r.Session != "" && (r.Session == exec.Session || exec.Session == ""):
+		m.taskEnded()
+	case !m.seen.Kafka.HasCruiseControl:
+		m.interrupted("Cruise Control was removed")
+	case r.State == ResourceRebalancing:
+		m.steer(*r)
+	case exec.Session == "":
+		m.awaitExecution(*r)
+	default:
+		m.reattach(*r)
+	}
+	if m.Phase.Executing() {
+		m.raiseAlarms()
+	}
+}
+
+// observeExecution takes in what a Rebalancing resource shows.
+func (m *machine) observeExecution(r Resource) {
+	run, exec := m.Run, m.Run.Execution
+	if r.Plan != nil {
+		run.Plan = r.Plan
+	}
+	if exec.Session == "" && r.Session != "" {
+		exec.Session, exec.ProgressedAt = r.Session, m.now
+		m.say(TopicStarted, Logged, fmt.Sprintf("moving %s, at up to %s/s per broker", run.Plan, Size(run.Spec.ReplicationThrottle)))
+	}
+	if r.Session != exec.Session && r.Session != "" {
+		exec.Session = r.Session
+		m.stop(Stop{Reason: StopTampered, Detail: "a leftover annotation began an execution that no one allowed"})
+	}
+	exec.Detached = false
+	if m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)) {
+		exec.Overwritten, exec.Fallbacks = "", 0
+	}
+	if p := r.Progress; p != nil {
+		if p.Percent > exec.Progress.Percent || p.Bytes > exec.Progress.Bytes {
+			exec.ProgressedAt = m.now
+		}
+		if p.Percent >= exec.Progress.Percent {
+			exec.Progress = *p
+		}
+	}
+}
+
+// steer sends a Rebalancing resource what it needs next.
+func (m *machine) steer(r Resource) {
+	exec := m.Run.Execution
+	switch {
+	case r.Command == CommandStop && !r.Paused:
+		if exec.StopSentAt.IsZero() {
+			exec.StopSentAt = m.now
+		}
+	case r.Unprocessed && !r.Paused || r.Command == CommandRefresh && !r.Paused:
+		// Strimzi is about to stop the execution, and any write could defeat that.
+	case r.Command != "" && m.Run.Stop == nil || r.Paused:
+		m.do(Clear, r)
+	case m.Run.Stop != nil:
+		// A stop hits whatever Cruise Control executes, so first let Strimzi
+		// confirm that a re-attached task is still the one.
+		if m.passed(exec.ReattachedAt.Add(reattachProof)) {
+			exec.StopSentAt = m.now
+			m.do(SendStop, r)
+		}
+	case r.Marker == nil:
+		m.do(Poll, r) // adds the finalizer to a run that a person approved by hand
+	default:
+		m.poll(r, latest(exec.Since, exec.ReattachedAt))
+	}
+}
+
+func (m *machine) raiseAlarms() {
+	run, exec := m.Run, m.Run.Execution
+	switch {
+	case run.Stop != nil && exec.Session != "" && !exec.StopOverdue && m.passed(run.Stop.At.Add(stopTimeout)):
+		exec.StopOverdue = true
+		m.say(TopicStopOverdue, Urgent, fmt.Sprintf("the stop has not taken effect after %s%s. Data is still moving, and the bot keeps trying. "+
+			"To end it by hand, restart Cruise Control: kubectl -n %s delete pod -l strimzi.io/name=%s-cruise-control. "+
+			"The batch in flight then finishes, and the throttle stays on the brokers",
+			Span(stopTimeout), because(m.seen.Kafka.NotReady), m.Cluster.Namespace, m.Cluster.Name))
+	case m.Phase == Rebalancing && !exec.Stalled && m.passed(exec.ProgressedAt.Add(stallAfter)):
+		exec.Stalled = true
+		m.say(TopicStalled, Urgent, fmt.Sprintf("no progress for %s. A likely cause is the throttle of %s/s: "+
+			"a replica never catches up if its partition takes in more than that",
+			Span(stallAfter), Size(run.Spec.ReplicationThrottle)))
+	}
+}

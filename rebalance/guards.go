@@ -1,0 +1,210 @@
+package rebalance
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// holds lists every hold that stands and that no approval has lifted.
+func (m *machine) holds() []Hold {
+	return slices.Concat(m.safetyHolds(), m.cooldownHolds(), m.consentHolds(), m.timingHolds(), m.explanations())
+}
+
+// holdList collects the holds whose evidence is not empty.
+type holdList []Hold
+
+func (l *holdList) add(reason Reason, detail string) {
+	if detail != "" {
+		*l = append(*l, Hold{Reason: reason, Detail: detail})
+	}
+}
+
+func alertHold(reason Reason, a Anomaly, meaning string) Hold {
+	return Hold{Reason: reason, Detail: meaning + ": " + a.Describe(), Alert: a.Kind, Since: a.StartsAt}
+}
+
+func (m *machine) safetyHolds() []Hold {
+	var holds holdList
+	kafka := m.seen.Kafka
+	if m.Mode == ModeIgnore {
+		holds.add(HoldIgnored, "the mode is ignore")
+	}
+	holds.add(HoldUnreadable, m.Unreadable)
+	holds.add(HoldUnreadable, m.seen.Fleet.Unreadable)
+	if pause := m.Pause; pause != nil {
+		holds = append(holds, pause.hold("paused"))
+	}
+	if pause := m.seen.Fleet.Pause; pause != nil && !pause.expired(m.now) {
+		holds = append(holds, pause.hold("all clusters paused"))
+	}
+	holds.add(HoldNotReady, kafka.NotReady)
+	holds.add(HoldRolling, kafka.Rolling)
+	holds.add(HoldScaling, kafka.Scaling)
+	if !kafka.HasCruiseControl {
+		holds.add(HoldNoCruiseControl, "the Kafka has no Cruise Control; add spec.cruiseControl")
+	}
+	if a, firing := m.Firing(Unhealthy); firing {
+		holds = append(holds, alertHold(HoldUnhealthy, a, "moving data is unsafe"))
+	}
+	if a, firing := m.Firing(Reassigning); firing && !m.Phase.Executing() {
+		holds = append(holds, alertHold(HoldReassigning, a, "partitions are moving"))
+	}
+	holds.add(HoldOtherRebalance, m.otherRebalance())
+	holds.add(HoldBadTemplate, m.policy.TemplateFault(m.seen.Template, kafka))
+	return holds
+}
+
+func (m *machine) cooldownHolds() []Hold {
+	var holds []Hold
+	wait := func(reason Reason, detail string, until time.Time) {
+		if !m.passed(until) {
+			holds = append(holds, Hold{Reason: reason, Detail: detail, Until: until})
+		}
+	}
+	// An approval from before the last rebalance was given for another situation.
+	approval := m.approval()
+	if approval == nil || !approval.At.After(m.RebalanceFinishedAt) {
+		wait(HoldSettling, "metrics are settling after the rebalance that ended "+Stamp(m.RebalanceFinishedAt), m.SettlesAt)
+	}
+	if approval == nil {
+		wait(HoldRecovering, "the cluster has been healthy for less than "+Span(m.policy.Settle), m.RecoveredAt.Add(m.policy.Settle))
+		wait(HoldMaybeMoving, "the last run could not be followed to its end, so data may still be moving; resume once it is not", m.MaybeMovingUntil)
+	}
+	for _, t := range Triggers {
+		if approval == nil || t != m.Run.Trigger {
+			holds = append(holds, m.triggerHolds(t)...)
+		}
+	}
+	return holds
+}
+
+func (m *machine) triggerHolds(t Trigger) (holds []Hold) {
+	track := m.Tracks[t]
+	if !track.HaltedAt.IsZero() {
+		halt := Hold{Reason: HoldHalted, Trigger: t, Detail: haltDetail(t, track), Since: track.HaltedAt}
+		if !track.QuietSince.IsZero() {
+			halt.Until = track.QuietSince.Add(day)
+		}
+		holds = append(holds, halt)
+	}
+	if m.calls(t) && !m.passed(track.RetryAt) {
+		holds = append(holds, Hold{Reason: HoldBackingOff, Trigger: t, Detail: t.Describe() + " waits: " + track.Why, Until: track.RetryAt})
+	}
+	if a, firing := m.anomalyOf(t); firing && !m.counts(a) && m.passed(m.SettlesAt) {
+		holds = append(holds, Hold{
+			Reason: HoldUnconfirmed, Trigger: t, Alert: a.Kind,
+			Detail: t.Describe() + " has not been heard of since the last rebalance settled, which may have cured it",
+		})
+	}
+	return holds
+}
+
+func (m *machine) consentHolds() []Hold {
+	if m.Phase.Executing() || m.Mode == ModeIgnore {
+		return nil
+	}
+	var holds holdList
+	approval := m.approval()
+	if a, firing := m.Firing(ClientImpact); firing && (approval == nil || a.LatestStart.After(approval.KnownImpact)) {
+		holds = append(holds, alertHold(HoldClientImpact, a, "clients already suffer"))
+	}
+	if approval != nil {
+		if plan := m.Run.Plan; plan != nil && !approval.covers(*plan) {
+			holds.add(HoldPlanGrew, fmt.Sprintf("the plan has grown to %s from the %s that %s approved", Size(plan.Bytes), Size(approval.Bytes), approval.By))
+		}
+		return holds
+	}
+	if m.Unfixable != nil {
+		holds = append(holds, Hold{Reason: HoldUnfixable, Detail: m.Unfixable.String(), Since: m.Unfixable.Since})
+	}
+	if m.Abort != nil {
+		holds = append(holds, Hold{Reason: HoldAfterAbort, Detail: "the last attempt was aborted: " + m.Abort.Why, Since: m.Abort.At})
+	}
+	if m.Run == nil {
+		return holds
+	}
+	switch {
+	case m.Mode == ModeApprove:
+		holds.add(HoldApproval, "the mode is approve")
+	case m.Run.Trigger == ByPerson:
+		holds.add(HoldApproval, "a plan made on request runs only on request")
+	case m.Run.Trigger == ByLag:
+		holds.add(HoldUnknownLag, "the lag's cause is unknown, so a rebalance may not help")
+	}
+	holds.add(HoldOverBudget, m.overBudget())
+	if a, firing := m.anomalyOf(m.Run.Trigger); firing && m.Mode != ModeApprove && m.counts(a) && m.passed(a.SeenAt.Add(m.policy.StaleAfter)) {
+		holds = append(holds, Hold{Reason: HoldStaleEvidence, Alert: a.Kind, Detail: "the alert has not been heard of for over " + Span(m.policy.StaleAfter)})
+	}
+	return holds
+}
+
+func (m *machine) timingHolds() []Hold {
+	if approval := m.approval(); approval != nil && approval.Now || m.Mode == ModeIgnore {
+		return nil
+	}
+	var holds holdList
+	if _, err := m.policy.WindowsFor(m.seen.Kafka); err != nil {
+		holds.add(HoldBadWindow, err.Error())
+	}
+	if !m.windows.Open {
+		hold := Hold{Reason: HoldOutsideWindow, Detail: "no window opens again", Until: m.windows.Next}
+		if !hold.Until.IsZero() {
+			hold.Detail = "the next window opens " + m.NextOpening.String()
+		}
+		holds = append(holds, hold)
+	}
+	for _, freeze := range m.policy.Freezes {
+		if m.passed(freeze.From) && !m.passed(freeze.Until) {
+			holds = append(holds, Hold{Reason: HoldFreeze, Detail: "frozen" + because(freeze.Reason), Since: freeze.From, Until: freeze.Until})
+		}
+	}
+	if m.Run == nil || m.Run.Plan == nil {
+		return holds
+	}
+	if m.seen.FleetFull && m.Phase == Proposed {
+		holds.add(HoldFleetLimit, "other clusters use every slot of fleet.maxConcurrent, or have waited longer")
+	}
+	if evidence := m.seen.Evidence; evidence != nil {
+		if evidence.Err != "" {
+			holds.add(HoldAlertsUnreadable, "silenced alerts cannot be checked: "+evidence.Err)
+		} else if a, _ := m.anomalyOf(m.Run.Trigger); evidence.Blank && a.Listed && m.Phase == Proposed {
+			holds.add(HoldAlertsUnreadable, "Alertmanager has just restarted and does not list the alert yet")
+		}
+	}
+	return holds
+}
+
+func (m *machine) explanations() []Hold {
+	var holds holdList
+	if m.Mode == ModeObserve {
+		holds.add(HoldObserving, "the mode is observe: plans are priced, never started")
+	}
+	holds.add(HoldWriteFailed, m.seen.WriteErr)
+	return holds
+}
+
+// approval returns a person's approval of the current run, if there is one.
+func (m *machine) approval() *Approval {
+	if m.Run == nil {
+		return nil
+	}
+	return m.Run.Approval
+}
+
+// noticeRecovery notes the moment at which the last outage ends.
+func (m *machine) noticeRecovery() {
+	outage := func(h Hold) bool {
+		return h.Reason == HoldNotReady || h.Reason == HoldRolling || h.Reason == HoldUnhealthy
+	}
+	if slices.ContainsFunc(m.Holds, outage) && !slices.ContainsFunc(m.safetyHolds(), outage) {
+		m.RecoveredAt = m.now
+	}
+}
+
+func because(reason string) string {
+	if reason == "" {
+		return ""
+	}
+	return ": " + reason
+}

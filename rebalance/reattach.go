@@ -1,0 +1,52 @@
+package rebalance
+
+import "time"
+
+const (
+	// reattachProof is how long a re-attached resource must stay Rebalancing before it is sent a stop.
+	reattachProof = 2 * time.Second
+	// One fall-back may be Strimzi overwriting the status in a race. Two are not.
+	maxFallbacks = 2
+)
+
+// reattach makes Strimzi follow an execution that it has forgotten. Until then
+// data may be moving, whatever the resource says, and no stop can reach it.
+func (m *machine) reattach(r Resource) {
+	exec := m.Run.Execution
+	exec.Detached = true
+	if exec.Overwritten != "" && exec.Overwritten != statusOf(r) {
+		exec.Overwritten = ""
+		if r.State == ResourceProposed || r.State == ResourcePending {
+			exec.Fallbacks++
+		} else {
+			exec.Fallbacks = 0
+		}
+	}
+	switch {
+	case r.Command != "" || r.Paused:
+		m.do(Clear, r)
+	case exec.Fallbacks >= maxFallbacks:
+		m.interrupted("Cruise Control restarted")
+	case m.seen.Kafka.NotReady == "" && m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)):
+		exec.ReattachedAt, exec.Overwritten = m.now, statusOf(r)
+		m.do(Reattach, r)
+		m.wakeAt(m.now.Add(m.policy.PollInterval))
+	}
+}
+
+// statusOf tells one of Strimzi's answers from the next, since the Rebalancing
+// between them may never be observed.
+func statusOf(r Resource) string {
+	if r.Session != "" {
+		return r.Session
+	}
+	return string(r.State) + " " + r.Since.Format(time.RFC3339Nano)
+}
+
+// trustsStopped tells whether Stopped must have come from Rebalancing. A stop
+// that lingers also gives Stopped on a pending proposal, and then stops nothing.
+func (m *machine) trustsStopped() bool {
+	exec := m.Run.Execution
+	watched := exec.StopSentAt.IsZero() || m.now.Before(exec.StopSentAt.Add(stopTimeout))
+	return exec.Session == "" || !exec.Detached && watched
+}

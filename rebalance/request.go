@@ -1,0 +1,177 @@
+package rebalance
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Request says who asked for something, and when.
+type Request struct {
+	By string    `json:"by"`
+	At time.Time `json:"at"`
+}
+
+// Pause keeps a cluster, or all of them, from proposing and starting.
+type Pause struct {
+	Request
+	// Until is zero for a pause that lasts until resume.
+	Until  time.Time `json:"until,omitzero"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+func (p *Pause) expired(now time.Time) bool { return !p.Until.IsZero() && !now.Before(p.Until) }
+
+func (p *Pause) hold(what string) Hold {
+	return Hold{Reason: HoldPaused, Detail: what + " by " + p.By + because(p.Reason), Since: p.At, Until: p.Until}
+}
+
+// The methods below apply what people ask for. Any replica, or the CLI, may call
+// them; the next decision acts on the result. An error says why nothing changed.
+
+// Propose asks for a plan, which then waits for approval.
+func (s *State) Propose(by Request) error {
+	switch {
+	case s.Mode == ModeIgnore:
+		return errors.New("the mode is ignore")
+	case s.Phase.Executing():
+		return fmt.Errorf("run %d is under way", s.Run.Number)
+	case s.Run != nil:
+		return fmt.Errorf("run %d already has a plan, or waits for one; approve or reject it", s.Run.Number)
+	case s.Request != nil:
+		return fmt.Errorf("%s has already asked for a plan", s.Request.By)
+	}
+	s.Request = &by
+	s.noteRequest(by, "asked for a plan")
+	return nil
+}
+
+// Approve lets the current plan run: in its window or, with now, regardless.
+func (s *State) Approve(by Request, now bool) error {
+	if err := s.undecided(); err != nil {
+		return err
+	}
+	run := s.Run
+	switch approval := run.Approval; {
+	case run.Plan == nil:
+		return fmt.Errorf("the plan of run %d is not ready yet", run.Number)
+	case approval != nil && !run.Asked && (approval.Now || !now):
+		return fmt.Errorf("%s has already approved run %d", approval.By, run.Number)
+	}
+	s.approve(Approval{By: by.By, At: by.At, Now: now, Bytes: run.Plan.Bytes})
+	return nil
+}
+
+func (s *State) approve(approval Approval) {
+	impact, _ := s.Firing(ClientImpact)
+	approval.KnownImpact = impact.LatestStart
+	s.Run.Approval, s.Run.Asked = &approval, false
+	what := "approved " + Size(approval.Bytes)
+	if approval.Now {
+		what += ", to run now"
+	}
+	s.noteRequest(Request{By: approval.By, At: approval.At}, what)
+}
+
+// Reject drops the current plan, and its cause for a day.
+func (s *State) Reject(by Request) error {
+	if err := s.undecided(); err != nil {
+		return err
+	}
+	s.Run.requestStop(Stop{Reason: StopRejected, Detail: by.By + " rejected the plan", At: by.At})
+	s.noteRequest(by, "rejected the plan")
+	return nil
+}
+
+func (s *State) undecided() error {
+	switch {
+	case s.Run == nil:
+		return errors.New("there is no plan; propose makes one")
+	case s.Run.Stop != nil:
+		return fmt.Errorf("run %d is ending: %s", s.Run.Number, s.Run.Stop.Detail)
+	case s.Phase.Executing():
+		return fmt.Errorf("run %d is already under way; stop ends it", s.Run.Number)
+	}
+	return nil
+}
+
+// Stop ends the current run, or every run if s is the State of All, and pauses until Resume.
+func (s *State) Stop(by Request) {
+	if s.Cluster == All {
+		s.LastStop = by
+	}
+	if s.Run != nil {
+		s.Run.requestStop(Stop{Reason: StopByPerson, Detail: by.By + " stopped it", At: by.At})
+	}
+	s.Request = nil
+	s.Pause = &Pause{Request: by, Reason: "stopped until resume"}
+	s.noteRequest(by, "stopped "+s.Cluster.String())
+}
+
+// PauseFor holds back new proposals and starts. A length of zero means until Resume.
+func (s *State) PauseFor(by Request, length time.Duration, reason string) {
+	s.Pause = &Pause{Request: by, Reason: Shorten(reason, 200)}
+	what := "paused " + s.Cluster.String()
+	if length > 0 {
+		s.Pause.Until = by.At.Add(length)
+		what += " for " + Span(length)
+	}
+	s.noteRequest(by, what+because(s.Pause.Reason))
+}
+
+// ResumeToken identifies what Resume would lift. It is empty if there is nothing.
+func (s *State) ResumeToken() string {
+	since := s.MaybeMovingUntil
+	if s.Pause != nil {
+		since = latest(since, s.Pause.At)
+	}
+	for _, track := range s.Tracks {
+		since = latest(since, track.HaltedAt)
+	}
+	if since.IsZero() {
+		return ""
+	}
+	return fmt.Sprint(since.UnixMilli())
+}
+
+// Resume lifts the pause, every halt, and the doubt that data still moves.
+func (s *State) Resume(by Request) error {
+	if s.ResumeToken() == "" {
+		return errors.New("it is neither paused nor halted")
+	}
+	s.Pause, s.MaybeMovingUntil = nil, time.Time{}
+	for t, track := range s.Tracks {
+		if !track.HaltedAt.IsZero() {
+			delete(s.Tracks, t)
+		}
+	}
+	s.noteRequest(by, "resumed "+s.Cluster.String())
+	return nil
+}
+
+func (s *State) noteRequest(by Request, what string) {
+	notice := Notice{At: by.At, Topic: TopicRequest, Level: Logged, Text: by.By + " " + what}
+	if s.Run != nil {
+		notice.Run = s.Run.Number
+	}
+	if s.Cluster == All {
+		notice.Level = Posted // no run's message would show it
+	}
+	s.note(notice)
+}
+
+func (m *machine) expireRequests() {
+	if pause := m.Pause; pause != nil {
+		m.wakeAt(pause.Until)
+		if pause.expired(m.now) {
+			m.Pause = nil
+			m.note(Notice{At: m.now, Topic: TopicPauseExpired, Level: Posted, Text: "the pause that " + pause.By + " set has expired"})
+		}
+	}
+	if m.Request != nil && m.passed(m.Request.At.Add(day)) {
+		m.Request = nil
+	}
+	if m.passed(m.MaybeMovingUntil) {
+		m.MaybeMovingUntil = time.Time{}
+	}
+}

@@ -1,0 +1,109 @@
+package rebalance
+
+import (
+	"strings"
+	"time"
+)
+
+// probeWait is how long the warning waits for a dry run to name the goal.
+const probeWait = 30 * time.Second
+
+// Unfixable is an episode in which no rebalance can meet a hard goal.
+type Unfixable struct {
+	Since time.Time   `json:"since"`
+	Goals []UnmetGoal `json:"goals,omitempty"`
+	// Alerted means that the alert fired, whose end is then the recovery.
+	// Otherwise only the proposals of FoundBy failed, last at FoundAt.
+	Alerted bool      `json:"alerted,omitzero"`
+	FoundBy Trigger   `json:"foundBy,omitempty"`
+	FoundAt time.Time `json:"foundAt,omitzero"`
+	// Warning is the serial of the notice that is kept up to date.
+	Warning  int       `json:"warning,omitzero"`
+	WarnedAt time.Time `json:"warnedAt,omitzero"`
+}
+
+// UnmetGoal is a hard goal that a proposal failed on.
+type UnmetGoal struct {
+	Goal   string `json:"goal"`
+	Remedy string `json:"remedy"`
+}
+
+func (g UnmetGoal) String() string { return g.Goal + ": " + g.Remedy }
+
+func (u *Unfixable) String() string {
+	if len(u.Goals) == 0 {
+		return "Cruise Control reports a goal that no rebalance can meet"
+	}
+	goals := make([]string, len(u.Goals))
+	for i, goal := range u.Goals {
+		goals[i] = goal.String()
+	}
+	return "no rebalance can meet " + strings.Join(goals, "; ")
+}
+
+// trackUnfixable opens and closes the episode.
+func (m *machine) trackUnfixable() {
+	_, alerted := m.Firing(UnfixableGoal)
+	if alerted && m.Unfixable == nil {
+		m.Unfixable = &Unfixable{Since: m.now}
+	}
+	u := m.Unfixable
+	if u == nil {
+		return
+	}
+	u.Alerted = u.Alerted || alerted
+	_, stillCalled := m.anomalyOf(u.FoundBy)
+	switch {
+	case alerted:
+	case u.Alerted, u.FoundBy.isAlert() && !stillCalled, !u.FoundBy.isAlert() && m.passed(u.FoundAt.Add(day)):
+		m.recoverFromUnfixable()
+	}
+}
+
+// goalWasUnmet replaces the goals: Cruise Control names only the first that it fails on.
+func (m *machine) goalWasUnmet(goal UnmetGoal) {
+	if m.Unfixable == nil {
+		m.Unfixable = &Unfixable{Since: m.now}
+	}
+	m.Unfixable.Goals, m.Unfixable.FoundBy, m.Unfixable.FoundAt = []UnmetGoal{goal}, m.Run.Trigger, m.now
+}
+
+func (m *machine) goalsWereMet() {
+	if m.Unfixable != nil && !m.Unfixable.Alerted {
+		m.recoverFromUnfixable()
+	}
+}
+
+func (m *machine) recoverFromUnfixable() {
+	if warning := m.Journal.Notice(m.Unfixable.Warning); warning != nil {
+		warning.Resolved = true
+	}
+	m.Unfixable = nil
+	m.endBackOffs(OutcomeUnfixable)
+	m.note(Notice{At: m.now, Topic: TopicFixable, Level: Logged, Text: "no goal is reported unfixable any more"})
+}
+
+// warnOfUnfixable posts one warning, keeps it up to date, and reminds daily.
+func (m *machine) warnOfUnfixable() {
+	u := m.Unfixable
+	if u == nil || m.Mode == ModeIgnore {
+		return
+	}
+	notice := Notice{At: m.now, Topic: TopicUnfixable, Level: Urgent, Text: u.String() + ". Nothing starts unattended"}
+	switch warning := m.Journal.Notice(u.Warning); {
+	case warning != nil:
+		warning.Text = Shorten(notice.Text, maxNoticeText)
+		if !m.passed(u.WarnedAt.Add(day)) {
+			return
+		}
+		notice.Level, notice.Text = Posted, "for "+Span(m.now.Sub(u.Since))+" now, "+notice.Text
+		m.note(notice)
+	case m.Phase == Proposing && len(u.Goals) == 0 && !m.passed(u.Since.Add(probeWait)):
+		return
+	default:
+		m.note(notice)
+		u.Warning = m.Journal.Serial
+	}
+	u.WarnedAt = m.now
+	m.wakeAt(m.now.Add(day))
+}
