@@ -18,13 +18,22 @@ func Clean(s string) string {
 			return '"'
 		case strings.ContainsRune("‘’‚‛", r):
 			return '\''
+		}
+		return r
+	}, PlainSpaces(s)))
+}
+
+// PlainSpaces is the part of Clean that suits a whole file: it leaves quotes and indentation.
+func PlainSpaces(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
 		case unicode.Is(unicode.Zs, r):
 			return ' '
 		case unicode.Is(unicode.Cf, r):
 			return -1
 		}
 		return r
-	}, s))
+	}, s)
 }
 
 const day = 24 * time.Hour

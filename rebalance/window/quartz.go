@@ -3,6 +3,7 @@ package window
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -17,13 +18,16 @@ var (
 	quartzYear    = field{name: "the year", low: 1970, high: 2199}
 	quartzOffset  = field{name: "the number after L-", high: 30}
 	quartzNth     = field{name: "the number after #", low: 1, high: 5}
+
+	// Quartz ignores a step that follows a name: MON-FRI/2 means MON-FRI.
+	stepAfterName = regexp.MustCompile(`([A-Z]{3})/\d+`)
 )
 
 // Quartz returns the window of an entry in a Kafka's spec.maintenanceTimeWindows. As in
 // Strimzi, it is open during each UTC second that matches, so one that names only past
 // years is valid and closed. It opens where a stretch of matching seconds begins.
 func Quartz(expression string) (Window, error) {
-	q, err := parseQuartz(strings.Fields(strings.ToUpper(expression)))
+	q, err := parseQuartz(strings.Fields(stepAfterName.ReplaceAllString(strings.ToUpper(expression), "$1")))
 	if err != nil {
 		return Window{}, fmt.Errorf("quartz expression %q: %w", expression, err)
 	}
@@ -142,6 +146,8 @@ func anyOf(f field, text string, number func(date) int) (func(date) bool, error)
 	return func(d date) bool { return members.has(number(d)) }, nil
 }
 
+// quartz is parsed and searched here because it must find where matches end, and because
+// reugn/go-quartz departs from Quartz on wrapping ranges, W, a lone L and ?.
 type quartz struct {
 	days                    calendar
 	hours, minutes, seconds set
