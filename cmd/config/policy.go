@@ -1,0 +1,67 @@
+package config
+
+import (
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/window"
+)
+
+// minPollInterval keeps the bot within the rate at which Cruise Control takes requests.
+const minPollInterval = 5 * time.Second
+
+var defaultPolicy = rebalance.Policy{
+	Mode:              rebalance.ModeApprove,
+	Throttle:          50 * humanize.MiByte,
+	Settle:            15 * time.Minute,
+	PollInterval:      10 * time.Second,
+	StaleAfter:        15 * time.Minute,
+	Budget:            rebalance.Budget{PerRun: 100 * humanize.GiByte, PerDay: 500 * humanize.GiByte},
+	StopOnWindowClose: true,
+}
+
+// readPolicy lays the policy keys of o over p.
+func readPolicy(o *object, p *rebalance.Policy) {
+	read(o.key("mode"), &p.Mode, oneOf(rebalance.ModeIgnore, rebalance.ModeObserve, rebalance.ModeApprove, rebalance.ModeAuto))
+	read(o.key("template"), &p.Template, optional(resourceName))
+	read(o.key("throttle"), &p.Throttle, rate)
+	read(o.key("settle"), &p.Settle, durationFrom(0))
+	read(o.key("pollInterval"), &p.PollInterval, durationFrom(minPollInterval))
+	budget := o.key("budget").object()
+	read(budget.key("perRun"), &p.Budget.PerRun, size)
+	read(budget.key("perDay"), &p.Budget.PerDay, size)
+	var onClose string
+	if read(o.key("onWindowClose"), &onClose, oneOf("stop", "finish")) {
+		p.StopOnWindowClose = onClose == "stop"
+	}
+	if windows := o.key("windows"); windows.set() {
+		p.Windows = readObjects(windows, readWindow)
+	}
+	if freezes := o.key("freezes"); freezes.set() {
+		p.Freezes = readObjects(freezes, readFreeze)
+	}
+}
+
+func readWindow(o *object) (w window.Window) {
+	// Stand-ins let the expression be checked even if the other keys are wrong.
+	length, location, scheduled := time.Hour, time.UTC, false
+	read(o.need("duration", "3h"), &length, durationFrom(time.Second))
+	read(o.key("timezone"), &location, zone)
+	read(o.key("scheduled"), &scheduled, boolean)
+	read(o.need("cron", `"0 2 * * MON-FRI"`), &w, func(expression string) (window.Window, error) {
+		return window.Cron(expression, length, location, scheduled)
+	})
+	return w
+}
+
+func readFreeze(o *object) (f rebalance.Freeze) {
+	hasFrom := read(o.need("from", "2027-11-25T00:00:00Z"), &f.From, instant)
+	hasUntil := read(o.need("until", "2027-11-30T00:00:00Z"), &f.Until, instant)
+	if hasFrom && hasUntil && !f.Until.After(f.From) {
+		o.key("until").fail("%s is not after from, %s; end the freeze after it starts", f.Until.Format(time.RFC3339), f.From.Format(time.RFC3339))
+	}
+	read(o.key("reason"), &f.Reason, text)
+	return f
+}

@@ -1,0 +1,167 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/rebalancebot/rebalancebot/handler/typed"
+)
+
+func text(s string) (string, error) { return s, nil }
+
+// optional lets "" stand for no value.
+func optional[T any](parse func(string) (T, error)) func(string) (T, error) {
+	return func(s string) (none T, err error) {
+		if s == "" {
+			return none, nil
+		}
+		return parse(s)
+	}
+}
+
+func oneOf[T ~string](values ...T) func(string) (T, error) {
+	return func(s string) (T, error) {
+		var names []string
+		for _, v := range values {
+			if strings.EqualFold(s, string(v)) {
+				return v, nil
+			}
+			names = append(names, string(v))
+		}
+		return "", fmt.Errorf("%q is unknown; %s", s, suggest(s, names))
+	}
+}
+
+func boolean(s string) (bool, error) {
+	switch strings.ToLower(s) {
+	case "true", "yes", "on":
+		return true, nil
+	case "false", "no", "off":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither true nor false; write one of them", s)
+}
+
+func count(s string) (int, error) {
+	n, err := strconv.Atoi(s)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("%q is not a count; use a whole number, at least 1", s)
+	}
+	return n, nil
+}
+
+func durationFrom(least time.Duration) func(string) (time.Duration, error) {
+	return func(s string) (time.Duration, error) {
+		d, err := typed.Duration(s)
+		if err == nil && d < least {
+			err = fmt.Errorf("%q is too short; use at least %s", s, least)
+		}
+		return d, err
+	}
+}
+
+var (
+	milli = regexp.MustCompile(`[\d. ]m$`)
+	bits  = regexp.MustCompile(`[KMGTP]i?b$`)
+)
+
+func size(s string) (int64, error) {
+	switch {
+	case milli.MatchString(s):
+		return 0, fmt.Errorf("%q means thousandths of a byte in Kubernetes; write Mi or MB", s)
+	case bits.MatchString(s):
+		return 0, fmt.Errorf("%q could mean bits or bytes; give bytes, as Mi or MB", s)
+	case strings.Contains(s, ","):
+		return 0, fmt.Errorf("%q has a comma, which could mean decimals or thousands; write 1.5Gi or 1500Mi", s)
+	}
+	// Helm writes large numbers as 5.24288e+07.
+	bytes, err := strconv.ParseFloat(s, 64)
+	if err != nil {
+		var whole uint64
+		whole, err = humanize.ParseBytes(s)
+		bytes = float64(whole)
+	}
+	if valid := err == nil && bytes >= 0 && bytes < math.MaxInt64; !valid {
+		return 0, fmt.Errorf("%q is not a size; write a positive number of bytes, such as 50Mi, 50MB or 100Gi", s)
+	}
+	return int64(bytes), nil
+}
+
+func rate(s string) (int64, error) {
+	bytes, err := size(strings.TrimSuffix(s, "/s"))
+	if err == nil && bytes == 0 {
+		err = fmt.Errorf("%q would move nothing; use a positive rate, such as 50Mi", s)
+	}
+	return bytes, err
+}
+
+func instant(s string) (time.Time, error) {
+	compact := strings.ReplaceAll(strings.Replace(strings.ToUpper(s), " ", "T", 1), " ", "")
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if _, err := time.Parse(layout, compact); err == nil {
+			return time.Time{}, fmt.Errorf("%q has no zone offset; write it like 2027-11-25T00:00:00Z or 2027-11-25T00:00:00+01:00", s)
+		}
+		if t, err := time.Parse(layout+"Z07:00", compact); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is not a date and time; write it like 2027-11-25T00:00:00Z", s)
+}
+
+var (
+	zoneWord = regexp.MustCompile(`[a-z]+`)
+	// oddZoneWords are the words in IANA names that are neither capitalized nor all capitals.
+	oddZoneWords = strings.NewReplacer(
+		"_Es_", "_es_", "_Of_", "_of_", "-Au-", "-au-", "Mcmurdo", "McMurdo", "Dumontdurville", "DumontDUrville",
+		"Comodrivadavia", "ComodRivadavia", "Denoronha", "DeNoronha", "Easterisland", "EasterIsland",
+		"Bajanorte", "BajaNorte", "Bajasur", "BajaSur", "Us/", "US/",
+	)
+)
+
+// zone finds an IANA zone in any case. Go cannot list its zones, so this tries their spellings.
+func zone(s string) (*time.Location, error) {
+	name := oddZoneWords.Replace(zoneWord.ReplaceAllStringFunc(strings.ToLower(strings.ReplaceAll(s, " ", "_")), func(word string) string {
+		return strings.ToUpper(word[:1]) + word[1:]
+	}))
+	city := strings.LastIndex(name, "/") + 1
+	// Go takes "" for UTC, and Local for whatever zone the machine is in.
+	if name != "" && name != "Local" {
+		for _, spelling := range []string{name, name[:city] + strings.ToUpper(name[city:]), s} {
+			if location, err := time.LoadLocation(spelling); err == nil {
+				return location, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("unknown zone %q; use an IANA name, such as Europe/Berlin or UTC", s)
+}
+
+// httpURL keeps the value out of its error, as a URL may hold a password.
+func httpURL(s string) (*url.URL, error) {
+	u, err := url.Parse(s)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("not an HTTP URL; write http:// or https://, then the host")
+	}
+	return u, nil
+}
+
+var pastedToken = regexp.MustCompile(`^(xox[a-z]|xapp)-\d`)
+
+// secretFile reads the path of a file that holds a secret.
+func (d *document) secretFile(s string) (string, error) {
+	switch {
+	case pastedToken.MatchString(s):
+		return "", errors.New("this is a token, not a path; put it in a file and name the file")
+	case s == "" || filepath.IsAbs(s):
+		return s, nil
+	}
+	return filepath.Join(d.dir, s), nil
+}
