@@ -1,0 +1,59 @@
+# Without their series the other rules stay silent, which looks like good health.
+groups:
+  - name: rebalancebot-missing-metrics
+    rules:
+      # The Kafkas that must have metrics. The bot knows them even if nothing is
+      # scraped; while it reports none, every Kafka that Prometheus knows counts.
+      - record: kafka:watched
+        expr: |
+          group by (namespace, strimzi_io_cluster) (
+            label_replace(
+              label_replace(
+                rebalancebot_phase unless on (kafka) rebalancebot_holds{reason="ignored"},
+                "namespace", "$1", "kafka", "(.+)/.+"
+              ),
+              "strimzi_io_cluster", "$1", "kafka", ".+/(.+)"
+            )
+            or (
+              up{strimzi_io_name=~".+-(kafka|cruise-control|kafka-exporter)"}
+              or kafka_cruisecontrol_anomalydetector_balancedness_score_value
+              or kafka_server_replicamanager_underreplicatedpartitions
+            ) unless on () rebalancebot_phase
+          )
+
+      - record: kafka:brokers_reporting:count
+        expr: |
+          count by (namespace, strimzi_io_cluster) (
+            group by (namespace, strimzi_io_cluster, pod) (kafka_server_replicamanager_underreplicatedpartitions)
+          )
+
+      # No broker reports, a node cannot be scraped, or Kafka has more brokers than report.
+      - alert: KafkaClusterUnhealthy
+        expr: |
+          (kafka:watched unless kafka:brokers_reporting:count)
+          or kafka:watched and on (namespace, strimzi_io_cluster) (
+            up{strimzi_io_name=~".+-kafka"} == 0
+            or max by (namespace, strimzi_io_cluster) (kafka_brokers or kafka_controller_kafkacontroller_activebrokercount)
+              > kafka:brokers_reporting:count
+          )
+        for: 2m
+        labels:
+          severity: warning
+          problem: missing-metrics
+        annotations:
+          summary: Broker metrics of Kafka {{ $labels.namespace }}/{{ $labels.strimzi_io_cluster }} are missing, so nothing would stop a harmful rebalance.
+          runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkaclusterunhealthy
+
+      - alert: KafkaCruiseControlMetricsMissing
+        expr: |
+          kafka:watched
+          unless on (namespace, strimzi_io_cluster) (
+            kafka_cruisecontrol_anomalydetector_balancedness_score_value
+            and kafka_cruisecontrol_anomalydetector_goal_violation_rate_count
+          )
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Cruise Control metrics of Kafka {{ $labels.namespace }}/{{ $labels.strimzi_io_cluster }} are missing, so imbalance goes unnoticed.
+          runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkacruisecontrolmetricsmissing
