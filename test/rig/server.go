@@ -12,8 +12,8 @@ import (
 
 // Server is a running program of the Prometheus family, with a port and a data folder of its own.
 type Server struct {
-	// URL has no trailing slash.
-	URL string
+	// Address is host:port, and URL is the same after http://.
+	Address, URL string
 
 	path    string
 	args    []string
@@ -22,9 +22,10 @@ type Server struct {
 }
 
 // StartPrometheus starts the prometheus on the PATH and waits until it is ready.
-// Paths in the config must be absolute.
+// Paths in the config must be absolute. It resends alerts every second, not every minute, since
+// its first ones are lost before it has discovered Alertmanager.
 func StartPrometheus(ctx context.Context, config string) (*Server, error) {
-	return startServer(ctx, "prometheus", config, "--storage.tsdb.path=data")
+	return startServer(ctx, "prometheus", config, "--storage.tsdb.path=data", "--rules.alert.resend-delay=1s")
 }
 
 func startServer(ctx context.Context, program, config string, flags ...string) (*Server, error) {
@@ -41,10 +42,11 @@ func startServer(ctx context.Context, program, config string, flags ...string) (
 		return nil, err
 	}
 	s := &Server{
-		URL:  "http://" + address,
-		path: path,
-		args: append(flags, "--config.file=config.yaml", "--web.listen-address="+address),
-		dir:  dir,
+		Address: address,
+		URL:     "http://" + address,
+		path:    path,
+		args:    append(flags, "--config.file=config.yaml", "--web.listen-address="+address),
+		dir:     dir,
 	}
 	if err = os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(config), 0o600); err == nil {
 		err = s.start(ctx)

@@ -1,0 +1,208 @@
+package rig_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/rebalancebot/rebalancebot/test/rig"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func wantError(t *testing.T, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Errorf("got error %v, want one with %q", err, part)
+	}
+}
+
+func startKubernetes(t *testing.T, options rig.KubernetesOptions) *rig.Kubernetes {
+	t.Helper()
+	k, err := rig.StartKubernetes(options)
+	must(t, err)
+	t.Cleanup(func() { must(t, k.Stop()) })
+	return k
+}
+
+func TestFixturesSuitEveryCRDSet(t *testing.T) {
+	for _, set := range []struct{ name, release, ask, want string }{
+		{name: "own v1", want: "v1"},
+		{name: "own v1beta2", ask: "v1beta2", want: "v1beta2"},
+		{name: "Strimzi 0.47", release: "0.47.0", want: "v1beta2"},
+		{name: "Strimzi 1.2", release: "1.2.0", want: "v1"},
+	} {
+		t.Run(set.name, func(t *testing.T) {
+			t.Setenv(rig.CRDsVariable, "")
+			if set.release != "" {
+				dir := filepath.Join("../../../shared/strimzi-crds", set.release)
+				if _, err := os.Stat(dir); err != nil {
+					t.Skip(err)
+				}
+				t.Setenv(rig.CRDsVariable, dir)
+			}
+			k := startKubernetes(t, rig.KubernetesOptions{Version: set.ask})
+			equal(t, set.want, k.Version)
+			kafka, err := k.CreateKafka(t.Context(), "kafka", "orders", rig.KafkaOptions{
+				Labels:                 map[string]string{"tier": "gold"},
+				CruiseControlConfig:    map[string]string{"goals": "a,b"},
+				KafkaMetrics:           true,
+				CruiseControlMetrics:   true,
+				MaintenanceTimeWindows: []string{"* * 0-1 ? * SUN *"},
+			})
+			must(t, err)
+			checkKafka(t, k, kafka)
+			checkRebalances(t, kafka)
+			must(t, kafka.Delete(t.Context()))
+			wantError(t, kafka.SetState(t.Context(), rig.KafkaReady), "not found")
+		})
+	}
+}
+
+func checkKafka(t *testing.T, k *rig.Kubernetes, kafka *rig.Kafka) {
+	ctx := t.Context()
+	field := func(resource schema.GroupResource, name, path string) any {
+		t.Helper()
+		object, err := k.Resource(resource).Namespace(kafka.Namespace).Get(ctx, name, metav1.GetOptions{})
+		must(t, err)
+		observed, _, _ := unstructured.NestedInt64(object.Object, "status", "observedGeneration")
+		equal(t, object.GetGeneration(), observed)
+		value, _, err := unstructured.NestedFieldNoCopy(object.Object, strings.Split(path, ".")...)
+		must(t, err)
+		return value
+	}
+	equal[any](t, "gold", field(rig.Kafkas, "orders", "metadata.labels.tier"))
+	equal[any](t, "a,b", field(rig.Kafkas, "orders", "spec.cruiseControl.config.goals"))
+	equal[any](t, "jmxPrometheusExporter", field(rig.Kafkas, "orders", "spec.cruiseControl.metricsConfig.type"))
+	equal[any](t, []any{"* * 0-1 ? * SUN *"}, field(rig.Kafkas, "orders", "spec.maintenanceTimeWindows"))
+	_, err := k.CreateKafka(ctx, "kafka", "bare", rig.KafkaOptions{NoCruiseControl: true})
+	must(t, err)
+	equal(t, nil, field(rig.Kafkas, "bare", "spec.cruiseControl"))
+
+	for _, state := range []rig.KafkaState{rig.KafkaNotReady, rig.KafkaPaused, rig.KafkaReady} {
+		must(t, kafka.SetState(ctx, state))
+		equal[any](t, string(state), field(rig.Kafkas, "orders", "status.conditions").([]any)[0].(map[string]any)["type"])
+		equal(t, state == rig.KafkaPaused, field(rig.Kafkas, "orders", "metadata.annotations") != nil)
+	}
+	must(t, kafka.SetAutoRebalance(ctx, rig.AutoRebalanceOnScaleUp, rig.AutoRebalanceMode{Mode: "add-brokers", Brokers: []int{3}}))
+	equal[any](t, "RebalanceOnScaleUp", field(rig.Kafkas, "orders", "status.autoRebalance.state"))
+	must(t, kafka.SetAutoRebalance(ctx, rig.AutoRebalanceIdle))
+	equal(t, nil, field(rig.Kafkas, "orders", "status.autoRebalance.modes"))
+
+	for _, busy := range []bool{true, false} {
+		must(t, kafka.SetRolling(ctx, busy))
+		equal(t, busy, field(rig.PodSets, kafka.PodSetName(), "status.readyPods") != field(rig.PodSets, kafka.PodSetName(), "status.pods"))
+		must(t, kafka.SetScaling(ctx, busy))
+		nodes := field(rig.NodePools, kafka.PoolName(), "status.nodeIds").([]any)
+		equal(t, busy, field(rig.NodePools, kafka.PoolName(), "spec.replicas") != int64(len(nodes)))
+	}
+}
+
+func checkRebalances(t *testing.T, kafka *rig.Kafka) {
+	ctx := t.Context()
+	spec := model.Spec{Mode: "full", Goals: []string{"RackAwareGoal"}, SkipHardGoalCheck: true}
+	must(t, kafka.CreateTemplate(ctx, model.Rebalance{Name: "gentle"}))
+	must(t, kafka.CreateRebalance(ctx, model.Rebalance{Name: "manual", Spec: spec, Finalizers: []string{"example.com/hold"}}))
+	must(t, kafka.AnnotateRebalance(ctx, "manual", model.CommandAnnotation, model.Stop))
+	must(t, kafka.EditRebalanceSpec(ctx, "manual", func(s *model.Spec) { s.ReplicationThrottle = 5 }))
+	must(t, kafka.SetRebalanceStatus(ctx, "manual", model.Reattached("task", 2)))
+	must(t, kafka.DeleteRebalance(ctx, "manual"))
+
+	list, err := kafka.Rebalances(ctx)
+	must(t, err)
+	if len(list) != 1 {
+		t.Fatalf("got %+v, want the manual rebalance alone", list)
+	}
+	spec.ReplicationThrottle = 5
+	equal(t, model.Rebalance{
+		Namespace: "kafka", Name: "manual", Generation: 3, ResourceVersion: list[0].ResourceVersion,
+		Labels:      map[string]string{model.ClusterLabel: "orders"},
+		Annotations: map[string]string{model.CommandAnnotation: model.Stop},
+		Finalizers:  []string{"example.com/hold"}, Deleting: true,
+		Spec: spec, Status: model.Reattached("task", 2),
+	}, list[0])
+
+	must(t, kafka.ForceDeleteRebalance(ctx, "manual"))
+	_, err = kafka.Rebalance(ctx, "manual")
+	equal(t, true, apierrors.IsNotFound(err))
+	template, err := kafka.Rebalance(ctx, "gentle")
+	must(t, err)
+	equal(t, "true", template.Annotations[model.TemplateAnnotation])
+}
+
+func TestCredentialsAndDataSurviveRestart(t *testing.T) {
+	ctx, k := t.Context(), startKubernetes(t, rig.KubernetesOptions{})
+	must(t, k.CreateNamespace(ctx, "bot"))
+	admin, err := k.AdminKubeconfig("bot")
+	must(t, err)
+	user, err := k.UserKubeconfig("bot", "viewer", "on-call")
+	must(t, err)
+	account, err := k.ServiceAccountKubeconfig(ctx, "bot", "robot")
+	must(t, err)
+	watcher, err := k.Resource(rig.Kafkas).Watch(ctx, metav1.ListOptions{})
+	must(t, err)
+	defer watcher.Stop()
+
+	must(t, k.KillAPIServer())
+	if err := k.CreateNamespace(ctx, "while-down"); err == nil {
+		t.Error("the killed API server answers")
+	}
+	must(t, k.RestartAPIServer(ctx))
+
+	for path, want := range map[string]struct{ name, group string }{
+		admin:   {"admin", "system:masters"},
+		user:    {"viewer", "on-call"},
+		account: {"system:serviceaccount:bot:robot", "system:serviceaccounts"},
+	} {
+		config, err := clientcmd.BuildConfigFromFlags("", path)
+		must(t, err)
+		client, err := kubernetes.NewForConfig(config)
+		must(t, err)
+		self, err := client.AuthenticationV1().SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+		must(t, err)
+		equal(t, want.name, self.Status.UserInfo.Username)
+		equal(t, want.group, self.Status.UserInfo.Groups[0])
+		if _, err := client.CoreV1().Namespaces().Get(ctx, "bot", metav1.GetOptions{}); path == admin {
+			must(t, err)
+		} else {
+			wantError(t, err, "forbidden")
+		}
+	}
+}
+
+func TestStartKubernetesExplainsBadInput(t *testing.T) {
+	t.Setenv(rig.CRDsVariable, "")
+	_, err := rig.StartKubernetes(rig.KubernetesOptions{Version: "v2"})
+	wantError(t, err, "use v1 or v1beta2")
+
+	t.Setenv("KUBEBUILDER_ASSETS", t.TempDir())
+	_, err = rig.StartKubernetes(rig.KubernetesOptions{})
+	wantError(t, err, "KUBEBUILDER_ASSETS")
+
+	t.Setenv(rig.CRDsVariable, t.TempDir())
+	_, err = rig.StartKubernetes(rig.KubernetesOptions{})
+	wantError(t, err, "no KafkaRebalance CRD")
+}

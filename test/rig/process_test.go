@@ -1,0 +1,35 @@
+package rig_test
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"syscall"
+	"testing"
+
+	"github.com/rebalancebot/rebalancebot/test/rig"
+)
+
+func TestProcessKeepsLogAndExitStatus(t *testing.T) {
+	process, err := rig.StartProcess(exec.Command("ls", "no-such-file"))
+	must(t, err)
+	wantError(t, process.Wait(t.Context()), "exit status")
+	wantError(t, errors.New(process.Log()), "no-such-file")
+}
+
+func TestProcessTakesSignals(t *testing.T) {
+	process, err := rig.StartProcess(exec.Command("sleep", "600"))
+	must(t, err)
+	defer process.Kill()
+	must(t, process.Signal(syscall.SIGTERM))
+	wantError(t, process.Wait(t.Context()), "terminated")
+}
+
+func TestWaitForReportsTheLastComplaint(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	err := rig.WaitFor(ctx, "a plan", func() error {
+		cancel()
+		return errors.New("still pending")
+	})
+	wantError(t, err, "wait for a plan: context canceled: still pending")
+}

@@ -1,0 +1,147 @@
+package strimzisim_test
+
+import (
+	"fmt"
+	"log"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/rebalancebot/rebalancebot/test/rig"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+// kubernetes is shared, and each test runs an operator over all of it, so none may be parallel.
+var kubernetes *rig.Kubernetes
+
+func TestMain(m *testing.M) {
+	var err error
+	if kubernetes, err = rig.StartKubernetes(rig.KubernetesOptions{}); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+	if err := kubernetes.Stop(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func startOperator(t *testing.T, config *rest.Config, options strimzisim.Options) *strimzisim.Operator {
+	t.Helper()
+	options.Version = kubernetes.Version
+	operator, err := strimzisim.Start(t.Context(), config, options)
+	must(t, err)
+	t.Cleanup(operator.Stop)
+	return operator
+}
+
+var namespaces int
+
+// createKafka creates a Kafka in a namespace of its own.
+func createKafka(t *testing.T) *rig.Kafka {
+	t.Helper()
+	namespaces++
+	kafka, err := kubernetes.CreateKafka(t.Context(), fmt.Sprint("test-", namespaces), "orders", rig.KafkaOptions{})
+	must(t, err)
+	return kafka
+}
+
+func awaitState(t *testing.T, kafka *rig.Kafka, want model.State) {
+	t.Helper()
+	must(t, rig.WaitFor(t.Context(), string(want), func() error {
+		r, err := kafka.Rebalance(t.Context(), "run")
+		if err == nil && r.Status.State() != want {
+			return fmt.Errorf("the status is %+v", r.Status)
+		}
+		return err
+	}))
+}
+
+func awaitNoConfigMap(t *testing.T, kafka *rig.Kafka) {
+	t.Helper()
+	must(t, rig.WaitUntil(t.Context(), "the ConfigMap to go", func() bool {
+		_, err := kubernetes.Client.CoreV1().ConfigMaps(kafka.Namespace).Get(t.Context(), "run", metav1.GetOptions{})
+		return apierrors.IsNotFound(err)
+	}))
+}
+
+var autoApproved = model.Rebalance{Name: "run", Annotations: map[string]string{model.AutoApprovalAnnotation: "true"}}
+
+func TestConfigMapBelongsToItsRebalance(t *testing.T) {
+	startOperator(t, kubernetes.Config, strimzisim.Options{})
+	ctx, kafka := t.Context(), createKafka(t)
+	must(t, kafka.CreateRebalance(ctx, model.Rebalance{Name: "run", Labels: map[string]string{"team": "data"}}))
+	awaitState(t, kafka, model.ProposalReady)
+
+	configMap, err := kubernetes.Client.CoreV1().ConfigMaps(kafka.Namespace).Get(ctx, "run", metav1.GetOptions{})
+	must(t, err)
+	owner, err := kubernetes.Resource(rig.Rebalances).Namespace(kafka.Namespace).Get(ctx, "run", metav1.GetOptions{})
+	must(t, err)
+	equal(t, map[string]string{"team": "data", "strimzi.io/cluster": "run", "strimzi.io/kind": "KafkaRebalance"}, configMap.Labels)
+	equal(t, []metav1.OwnerReference{{APIVersion: owner.GetAPIVersion(), Kind: "KafkaRebalance", Name: "run", UID: owner.GetUID()}}, configMap.OwnerReferences)
+	equal(t, "0", configMap.Data[model.PercentKey])
+
+	must(t, kafka.DeleteRebalance(ctx, "run"))
+	awaitNoConfigMap(t, kafka)
+}
+
+func TestPausedOperatorOnlyCollectsGarbage(t *testing.T) {
+	operator := startOperator(t, kubernetes.Config, strimzisim.Options{})
+	ctx, approved, deleted := t.Context(), createKafka(t), createKafka(t)
+	for _, kafka := range []*rig.Kafka{approved, deleted} {
+		must(t, kafka.CreateRebalance(ctx, model.Rebalance{Name: "run"}))
+		awaitState(t, kafka, model.ProposalReady)
+	}
+	operator.Pause()
+	must(t, approved.AnnotateRebalance(ctx, "run", model.CommandAnnotation, model.Approve))
+	must(t, deleted.DeleteRebalance(ctx, "run"))
+	awaitNoConfigMap(t, deleted) // by now the earlier event has arrived too
+	equal(t, false, operator.Running(approved.Namespace, approved.Name))
+
+	operator.Resume()
+	awaitState(t, approved, model.Rebalancing)
+}
+
+func TestExecutionOutlivesAPIServerRestart(t *testing.T) {
+	operator := startOperator(t, kubernetes.Config, strimzisim.Options{})
+	ctx, kafka := t.Context(), createKafka(t)
+	must(t, kafka.CreateRebalance(ctx, autoApproved))
+	awaitState(t, kafka, model.Rebalancing)
+
+	must(t, kubernetes.RestartAPIServer(ctx))
+	equal(t, true, operator.Running(kafka.Namespace, kafka.Name))
+	must(t, kafka.AnnotateRebalance(ctx, "run", model.CommandAnnotation, model.Stop))
+	awaitState(t, kafka, model.Stopped)
+	equal(t, false, operator.Running(kafka.Namespace, kafka.Name))
+}
+
+func TestFleetFinishesByItself(t *testing.T) {
+	operator := startOperator(t, kubernetes.Config, strimzisim.Options{Timer: 500 * time.Millisecond, ExecutionTime: 300 * time.Millisecond})
+	fleet := make([]*rig.Kafka, 20)
+	for i := range fleet {
+		fleet[i] = createKafka(t)
+		must(t, fleet[i].CreateRebalance(t.Context(), autoApproved))
+	}
+	for _, kafka := range fleet {
+		awaitState(t, kafka, model.Ready)
+		equal(t, 1, len(operator.Executions(kafka.Namespace, kafka.Name)))
+	}
+}

@@ -1,0 +1,262 @@
+package strimzisim_test
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/rest"
+
+	"github.com/rebalancebot/rebalancebot/test/rig"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+const recordings = "../../../shared/recorded/rebalances"
+
+type cruiseControl = model.CruiseControl
+
+// cue is something that happened inside Cruise Control, which a trace's inputs do not tell.
+type cue struct {
+	at float64
+	do func(*cruiseControl)
+}
+
+var (
+	finish      = (*cruiseControl).FinishExecution
+	loseWindows = func(cc *cruiseControl) { cc.SetLacksWindows(true) }
+	gainWindows = func(cc *cruiseControl) { cc.SetLacksWindows(false) }
+	beBusy      = func(cc *cruiseControl) { cc.BeginForeignExecution() }
+)
+
+// circumstances holds what each trace needs beyond its inputs.
+var circumstances = map[string]struct {
+	cues []cue
+	// timer is for a trace in which only Strimzi's timer notices the end.
+	timer time.Duration
+	// racingTouch lands a touch between the operator's read and its write to the command.
+	racingTouch bool
+}{
+	"cruise-control-restart":      {cues: []cue{{66, loseWindows}, {105, gainWindows}}},
+	"deleted-then-reattached":     {cues: []cue{{0, func(cc *cruiseControl) { cc.StayBusyAfterStop(true) }}, {90, finish}}},
+	"finished":                    {cues: []cue{{140, finish}}},
+	"finished-untouched":          {cues: []cue{{348, finish}}, timer: 200 * time.Millisecond},
+	"no-gain":                     {cues: []cue{{70, finish}}},
+	"reattached-to-finished-task": {cues: []cue{{0, beBusy}, {0, finish}}},
+	"reattached-to-unknown-task":  {cues: []cue{{0, loseWindows}, {15, gainWindows}}},
+	"second-rebalance":            {cues: []cue{{0, beBusy}}},
+	"stop-refused":                {cues: []cue{{0, func(cc *cruiseControl) { cc.RefuseStops(1) }}}},
+	"touch-races-approve":         {cues: []cue{{8, finish}}, racingTouch: true},
+	"unfixable-disk":              {cues: []cue{{0, func(cc *cruiseControl) { cc.FailProposals(model.TooLittleDisk) }}}},
+	"unfixable-rack":              {cues: []cue{{0, func(cc *cruiseControl) { cc.FailProposals(model.TooFewRacks) }}}},
+}
+
+// line is one line of a trace.
+type line struct {
+	At        float64         `json:"t"`
+	Did       string          `json:"did"`
+	Event     watch.EventType `json:"event"`
+	Rebalance map[string]any  `json:"kafkaRebalance"`
+}
+
+// snapshot is what must agree between a recorded event and a simulated one.
+type snapshot struct {
+	Name, State, Reason, Message, Command string
+	HasSession, InvalidCommand, Gone      bool
+}
+
+// history is a series of snapshots without repeats.
+type history []snapshot
+
+func (h *history) add(t *testing.T, event watch.EventType, object *unstructured.Unstructured) {
+	t.Helper()
+	r, err := strimzisim.DecodeRebalance(object)
+	must(t, err)
+	condition := r.Status.StateCondition()
+	*h = slices.Compact(append(*h, snapshot{
+		Name: r.Name, State: condition.Type, Reason: condition.Reason, Message: condition.Message, Command: r.Command(),
+		HasSession:     r.Status.SessionID != "",
+		InvalidCommand: slices.Contains(r.Status.Warnings(), "InvalidAnnotation"),
+		Gone:           event == watch.Deleted,
+	}))
+}
+
+func TestRecordedTraces(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join(recordings, "*.jsonl"))
+	must(t, err)
+	if len(paths) == 0 {
+		t.Skip("no recordings in", recordings)
+	}
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+		t.Run(name, func(t *testing.T) { replay(t, name, readTrace(t, path)) })
+	}
+}
+
+func readTrace(t *testing.T, path string) []line {
+	file, err := os.Open(path)
+	must(t, err)
+	defer file.Close()
+	var lines []line
+	for decoder := json.NewDecoder(file); ; {
+		var l line
+		err := decoder.Decode(&l)
+		if errors.Is(err, io.EOF) {
+			return lines
+		}
+		must(t, err)
+		lines = append(lines, l)
+	}
+}
+
+// replay gives each input once the simulator has caught up with the recording.
+func replay(t *testing.T, name string, trace []line) {
+	given := circumstances[name]
+	p := &player{t: t, kafka: createKafka(t)}
+	config := rest.CopyConfig(kubernetes.Config)
+	if given.racingTouch {
+		config.Wrap(p.touchBeforePatches)
+	}
+	p.operator = startOperator(t, config, strimzisim.Options{Timer: given.timer})
+	watcher, err := kubernetes.Resource(rig.Rebalances).Namespace(p.kafka.Namespace).Watch(t.Context(),
+		metav1.ListOptions{ResourceVersion: "0", TimeoutSeconds: new(int64(60))})
+	must(t, err)
+	defer watcher.Stop()
+
+	var recorded, simulated history
+	catchUp := func() {
+		for len(simulated) < len(recorded) {
+			event, open := <-watcher.ResultChan()
+			object, isObject := event.Object.(*unstructured.Unstructured)
+			if !open || !isObject {
+				break
+			}
+			simulated.add(t, event.Type, object)
+		}
+		if equal(t, recorded, simulated); t.Failed() {
+			t.FailNow()
+		}
+	}
+	cues := given.cues
+	for _, l := range trace {
+		for ; len(cues) > 0 && cues[0].at <= l.At; cues = cues[1:] {
+			catchUp()
+			p.cruiseControl(cues[0].do)
+		}
+		switch {
+		case l.Did != "":
+			catchUp()
+			must(t, p.play(l.Did))
+		case l.Rebalance != nil:
+			recorded.add(t, l.Event, &unstructured.Unstructured{Object: l.Rebalance})
+		}
+	}
+	catchUp()
+
+	// The simulator must also come to rest where the recording does.
+	left, err := p.kafka.Rebalances(t.Context())
+	must(t, err)
+	for _, r := range left {
+		must(t, p.kafka.ForceDeleteRebalance(t.Context(), r.Name))
+		for _, s := range slices.Backward(recorded) {
+			if s.Name == r.Name {
+				equal(t, s.State, string(r.Status.State()))
+				break
+			}
+		}
+	}
+}
+
+// player turns the sentences of a trace into actions.
+type player struct {
+	t        *testing.T
+	kafka    *rig.Kafka
+	operator *strimzisim.Operator
+}
+
+var (
+	rebalanceName = regexp.MustCompile(`run-\d+`)
+	creation      = regexp.MustCompile(`^create \S+ with spec (\{.*?\})(?: and metadata (\{.*\}))?$`)
+)
+
+func (p *player) play(did string) error {
+	ctx, name := p.t.Context(), rebalanceName.FindString(did)
+	switch verb, _, _ := strings.Cut(did, " "); {
+	case creation.MatchString(did):
+		r, parts := model.Rebalance{Name: name}, creation.FindStringSubmatch(did)
+		must(p.t, json.Unmarshal([]byte(parts[1]), &r.Spec))
+		if parts[2] != "" {
+			var metadata metav1.ObjectMeta
+			must(p.t, json.Unmarshal([]byte(parts[2]), &metadata))
+			r.Finalizers = metadata.Finalizers
+		}
+		return p.kafka.CreateRebalance(ctx, r)
+	case verb == "annotate":
+		_, command, _ := strings.Cut(did, ": ")
+		return p.kafka.AnnotateRebalance(ctx, name, model.CommandAnnotation, command)
+	case verb == "touch":
+		return p.touch(name)
+	case verb == "delete":
+		return p.kafka.DeleteRebalance(ctx, name)
+	case strings.HasPrefix(did, "write the status"):
+		return p.reattach(name, !strings.HasSuffix(did, "does not know"))
+	case did == "remove the finalizer":
+		return p.kafka.ForceDeleteRebalance(ctx, "run-1")
+	case verb == "Kafka":
+		return p.kafka.SetState(ctx, rig.KafkaState(strings.TrimPrefix(did, "Kafka turns ")))
+	case verb == "kill":
+		p.cruiseControl((*cruiseControl).GoDown)
+	case verb == "start":
+		p.cruiseControl((*cruiseControl).Restart)
+	default:
+		return errors.New("unknown input: " + did)
+	}
+	return nil
+}
+
+func (p *player) cruiseControl(use func(*cruiseControl)) {
+	p.operator.CruiseControl(p.kafka.Namespace, p.kafka.Name, use)
+}
+
+func (p *player) touch(name string) error {
+	return p.kafka.AnnotateRebalance(p.t.Context(), name, "example.com/poll", strconv.FormatInt(time.Now().UnixNano(), 10))
+}
+
+func (p *player) reattach(name string, toKnownTask bool) error {
+	r, err := p.kafka.Rebalance(p.t.Context(), name)
+	if err != nil {
+		return err
+	}
+	sessionID := "unknown"
+	if toKnownTask {
+		sessionID = p.operator.Executions(p.kafka.Namespace, p.kafka.Name)[0].SessionID
+	}
+	return p.kafka.SetRebalanceStatus(p.t.Context(), name, model.Reattached(sessionID, r.Generation))
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func (p *player) touchBeforePatches(next http.RoundTripper) http.RoundTripper {
+	return roundTripper(func(request *http.Request) (*http.Response, error) {
+		if request.Method == http.MethodPatch && strings.Contains(request.URL.Path, "/"+p.kafka.Namespace+"/") {
+			if err := p.touch("run-1"); err != nil {
+				return nil, err
+			}
+		}
+		return next.RoundTrip(request)
+	})
+}
