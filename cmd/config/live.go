@@ -68,12 +68,12 @@ func (l *Live) Watch(ctx context.Context, log *slog.Logger, reg prometheus.Regis
 	}
 	l.follow(ctx, log, func(file snapshot) {
 		if err := l.reload(file); err != nil {
-			log.Error("config not reloaded; the last good one stays in force", "file", l.path, "err", err)
 			successful.Set(0)
+			log.Error("config not reloaded; the last good one stays in force", "file", l.path, "err", err)
 			return
 		}
-		log.Info("config reloaded", "file", l.path)
 		successful.Set(1)
+		log.Info("config reloaded", "file", l.path)
 		changed()
 	})
 	return nil
@@ -115,7 +115,8 @@ func (l *Live) follow(ctx context.Context, log *slog.Logger, settled func(snapsh
 		case <-l.hangups:
 			asked = true
 		case <-events:
-		case <-lost:
+		case err := <-lost:
+			log.Debug("config file events lost", "err", err)
 		case <-timer.C:
 			var file snapshot
 			file.data, file.err = readFile(l.path)

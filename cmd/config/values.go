@@ -119,11 +119,11 @@ func instant(s string) (time.Time, error) {
 
 var (
 	zoneWord = regexp.MustCompile(`[a-z]+`)
-	// oddZoneWords are the words in IANA names that are neither capitalized nor all capitals.
+	// oddZoneWords are the parts of IANA names whose case follows no rule.
 	oddZoneWords = strings.NewReplacer(
 		"_Es_", "_es_", "_Of_", "_of_", "-Au-", "-au-", "Mcmurdo", "McMurdo", "Dumontdurville", "DumontDUrville",
 		"Comodrivadavia", "ComodRivadavia", "Denoronha", "DeNoronha", "Easterisland", "EasterIsland",
-		"Bajanorte", "BajaNorte", "Bajasur", "BajaSur", "Us/", "US/",
+		"Bajanorte", "BajaNorte", "Bajasur", "BajaSur", "Us/", "US/", "Knox_In", "Knox_IN", "Gb-", "GB-",
 	)
 )
 
@@ -133,8 +133,8 @@ func zone(s string) (*time.Location, error) {
 		return strings.ToUpper(word[:1]) + word[1:]
 	}))
 	city := strings.LastIndex(name, "/") + 1
-	// Go takes "" for UTC, and Local for whatever zone the machine is in.
-	if name != "" && name != "Local" {
+	// Go takes "" for UTC, and the other two for whatever zone the machine is in.
+	if name != "" && name != "Local" && name != "Localtime" {
 		for _, spelling := range []string{name, name[:city] + strings.ToUpper(name[city:]), s} {
 			if location, err := time.LoadLocation(spelling); err == nil {
 				return location, nil
