@@ -57,3 +57,16 @@ groups:
         annotations:
           summary: Cruise Control metrics of Kafka {{ $labels.namespace }}/{{ $labels.strimzi_io_cluster }} are missing, so imbalance goes unnoticed.
           runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkacruisecontrolmetricsmissing
+
+      # Some of Strimzi's example mappings leave out the request metrics.
+      - alert: KafkaLatencyMetricsMissing
+        expr: |
+          (kafka:watched and kafka:brokers_reporting:count)
+          unless on (namespace, strimzi_io_cluster)
+          kafka_network_requestmetrics_totaltimems{request="Produce", quantile="0.99"}
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Brokers of Kafka {{ $labels.namespace }}/{{ $labels.strimzi_io_cluster }} report no latency, so a rebalance that slows clients would not be stopped.
+          runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkalatencymetricsmissing

@@ -12,6 +12,8 @@ tests:
         values: 0x20
       - series: kafka_brokers{namespace="kafka",strimzi_io_cluster="orders"}
         values: 1x20
+      - series: kafka_network_requestmetrics_totaltimems{namespace="kafka",strimzi_io_cluster="orders",pod="orders-broker-0",request="Produce",quantile="0.99"}
+        values: 30x20
       - series: kafka_cruisecontrol_anomalydetector_balancedness_score_value{namespace="kafka",strimzi_io_cluster="orders"}
         values: 100x20
       - series: kafka_cruisecontrol_anomalydetector_goal_violation_rate_count{namespace="kafka",strimzi_io_cluster="orders"}
@@ -19,6 +21,21 @@ tests:
     alert_rule_test:
       - {alertname: KafkaClusterUnhealthy, eval_time: 20m, exp_alerts: []}
       - {alertname: KafkaCruiseControlMetricsMissing, eval_time: 20m, exp_alerts: []}
+      - {alertname: KafkaLatencyMetricsMissing, eval_time: 20m, exp_alerts: []}
+
+  - name: the mapping leaves out latency
+    interval: 1m
+    input_series:
+      - series: kafka_server_replicamanager_underreplicatedpartitions{namespace="kafka",strimzi_io_cluster="orders",pod="orders-broker-0"}
+        values: 0x20
+    alert_rule_test:
+      - alertname: KafkaLatencyMetricsMissing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, strimzi_io_cluster: orders, severity: warning}
+            exp_annotations:
+              summary: Brokers of Kafka kafka/orders report no latency, so a rebalance that slows clients would not be stopped.
+              runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkalatencymetricsmissing
 
   - name: nothing is scraped, but the bot knows the Kafka
     interval: 1m
