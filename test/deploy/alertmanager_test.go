@@ -1,0 +1,147 @@
+package deploy_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rebalancebot/rebalancebot/test/rig"
+)
+
+const routePath = "../../deploy/alertmanager.yaml"
+
+var (
+	blockers = []string{
+		"KafkaClusterUnhealthy", "UnderReplicatedPartitions", "UnderMinIsrPartitionCount", "OfflinePartitions",
+		"OfflineLogDirectoryCount", "KafkaClientImpact", "KafkaReassignmentInProgress", "KafkaUnfixableGoal",
+	}
+	triggers = []string{"KafkaGoalViolation", "KafkaConsumerLag", "TooLargeConsumerGroupLag", "KafkaConsumerGroupLag"}
+	// UnderReplicatedPartition, in the singular, fires during every reassignment.
+	notForTheBot = []string{
+		"UnderReplicatedPartition", "KafkaConsumerNearRetention", "KafkaCruiseControlMetricsMissing",
+		"KafkaConsumerLagHigh", "RebalancebotAbsent", "NodeDown",
+	}
+)
+
+// inbox is a webhook receiver that notes the Authorization header of each alertname.
+type inbox struct {
+	mu       sync.Mutex
+	received map[string]string
+}
+
+func startInbox(t *testing.T) (*inbox, string) {
+	t.Helper()
+	in := &inbox{received: map[string]string{}}
+	server := httptest.NewServer(in)
+	t.Cleanup(server.Close)
+	return in, server.URL
+}
+
+func (in *inbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var notification struct{ Alerts []rig.Alert }
+	if err := json.NewDecoder(r.Body).Decode(&notification); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, alert := range notification.Alerts {
+		in.received[alert.Labels["alertname"]] = r.Header.Get("Authorization")
+	}
+}
+
+// holdsExactly returns the difference from those alerts, each with that header.
+func (in *inbox) holdsExactly(names []string, authorization string) error {
+	want := map[string]string{}
+	for _, name := range names {
+		want[name] = authorization
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if !maps.Equal(want, in.received) {
+		return fmt.Errorf("alerts (-want +got):\n%s", cmp.Diff(want, in.received))
+	}
+	return nil
+}
+
+// replaceValues gives the occurrences of a YAML key these values, in order.
+func replaceValues(t *testing.T, config, key string, values ...string) string {
+	t.Helper()
+	line := regexp.MustCompile(`\b` + key + `: \S+`)
+	if n := len(line.FindAllString(config, -1)); n != len(values) {
+		t.Fatalf("%s has %d values for %s, want %d", routePath, n, key, len(values))
+	}
+	return line.ReplaceAllStringFunc(config, func(string) string {
+		value := values[0]
+		values = values[1:]
+		return key + ": " + strconv.Quote(value)
+	})
+}
+
+func TestRouteFeedsTheBotAndStillPagesPeople(t *testing.T) {
+	bot, botURL := startInbox(t)
+	people, peopleURL := startInbox(t)
+	tokenFile := filepath.Join(t.TempDir(), "token")
+	must(t, os.WriteFile(tokenFile, []byte("s3cret\n"), 0o600))
+	config := replaceValues(t, string(readFile(t, routePath)), "url", botURL, peopleURL)
+	config = replaceValues(t, config, "credentials_file", tokenFile)
+
+	alertmanager, err := rig.StartAlertmanager(t.Context(), config)
+	must(t, err)
+	t.Cleanup(func() { must(t, alertmanager.Stop()) })
+
+	// Alerts older than group_wait are sent at once. The others go first, so
+	// that any which strayed to the bot are there when its own arrive.
+	var sent []string
+	for _, names := range [][]string{notForTheBot, slices.Concat(blockers, triggers)} {
+		for _, name := range names {
+			must(t, alertmanager.Push(t.Context(), rig.Alert{
+				Labels:   map[string]string{"alertname": name, "namespace": "kafka", "strimzi_io_cluster": "orders"},
+				StartsAt: time.Now().Add(-time.Hour),
+			}))
+		}
+		sent = append(sent, names...)
+		must(t, rig.WaitFor(t.Context(), "people to be paged", func() error { return people.holdsExactly(sent, "") }))
+	}
+	must(t, rig.WaitFor(t.Context(), "the bot's alerts", func() error {
+		return bot.holdsExactly(slices.Concat(blockers, triggers), "Bearer s3cret")
+	}))
+}
+
+type operatorRoute struct {
+	Matchers  []struct{ Name, MatchType, Value string }
+	GroupWait string
+	Routes    []operatorRoute
+}
+
+func (r operatorRoute) matches(alertname string) bool {
+	matcher := r.Matchers[0]
+	return matcher.Name == "alertname" && matcher.MatchType == "=~" &&
+		regexp.MustCompile("^(?:"+matcher.Value+")$").MatchString(alertname)
+}
+
+// The chart derives its route from the plain one, so this holds for both.
+func TestAlertmanagerConfigTakesTheSameAlertsAndBlockersDoNotWait(t *testing.T) {
+	route := find[struct{ Spec struct{ Route operatorRoute } }](t, render(t, everyOption), "AlertmanagerConfig", "rebalancebot").Spec.Route
+	for _, name := range slices.Concat(blockers, triggers, notForTheBot) {
+		if got, want := route.matches(name), !slices.Contains(notForTheBot, name); got != want {
+			t.Errorf("%s goes to the bot: %t, want %t", name, got, want)
+		}
+		immediate := slices.ContainsFunc(route.Routes, func(r operatorRoute) bool { return r.matches(name) && r.GroupWait == "0s" })
+		if want := slices.Contains(blockers, name); immediate != want {
+			t.Errorf("%s is sent without a wait: %t, want %t", name, immediate, want)
+		}
+	}
+}
