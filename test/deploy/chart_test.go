@@ -12,6 +12,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rebalancebot/rebalancebot/cmd/config"
 )
 
 func TestChartLints(t *testing.T) {
@@ -82,6 +84,15 @@ func TestConfigIsTheUsersPlusTheMountedTokens(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, decode[map[string]any](t, []byte(text))); diff != "" {
 		t.Errorf("config (-want +got):\n%s", diff)
+	}
+}
+
+func TestBotAcceptsTheRenderedConfig(t *testing.T) {
+	for _, flags := range [][]string{nil, {everyOption}, {"--values", examples + "values.yaml"}} {
+		text := find[corev1.ConfigMap](t, render(t, flags...), "ConfigMap", "rebalancebot-config").Data["config.yaml"]
+		if _, err := config.Parse([]byte(text)); err != nil {
+			t.Errorf("with %q: %v", flags, err)
+		}
 	}
 }
 
