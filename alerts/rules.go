@@ -3,6 +3,7 @@ package alerts
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/prometheus/alertmanager/pkg/labels"
 
@@ -53,4 +54,16 @@ func (r Rules) Kind(alert map[string]string) (rebalance.Kind, bool) {
 
 func matchAll(matchers labels.Matchers, alert map[string]string) bool {
 	return !slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return !m.Matches(alert[m.Name]) })
+}
+
+// Sample makes up the labels of an alert of one kind, if the matchers allow a guess.
+func (r Rules) Sample(kind rebalance.Kind, id rebalance.ClusterID) (map[string]string, bool) {
+	alert := map[string]string{"alertname": DefaultNames[kind][0], r.NamespaceLabel: id.Namespace, r.ClusterLabel: id.Name}
+	for _, matcher := range slices.Concat(r.Require, r.Kinds[kind]) {
+		if !matcher.Matches(alert[matcher.Name]) {
+			alert[matcher.Name], _, _ = strings.Cut(matcher.Value, "|")
+		}
+	}
+	found, _ := r.Kind(alert)
+	return alert, found == kind
 }

@@ -96,16 +96,21 @@ func (s *State) merged(match func(Anomaly) bool) (sum Anomaly, firing bool) {
 			sum.Examples = slices.Clone(a.Examples)
 			continue
 		}
-		sum.Count += a.Count
-		sum.StartsAt = earliest(sum.StartsAt, a.StartsAt)
-		sum.LatestStart = latest(sum.LatestStart, a.LatestStart)
-		sum.SeenAt = latest(sum.SeenAt, a.SeenAt)
-		sum.Listed = sum.Listed && a.Listed
-		for _, example := range a.Examples {
-			sum.AddExample(example)
-		}
+		sum.absorb(a)
 	}
 	return sum, firing
+}
+
+func (a *Anomaly) absorb(other Anomaly) {
+	a.Count += other.Count
+	a.StartsAt = earliest(a.StartsAt, other.StartsAt)
+	a.LatestStart = latest(a.LatestStart, other.LatestStart)
+	a.SeenAt = latest(a.SeenAt, other.SeenAt)
+	a.Listed = a.Listed && other.Listed
+	a.Silenced = a.Silenced && other.Silenced
+	for _, example := range other.Examples {
+		a.AddExample(example)
+	}
 }
 
 // Firing returns all that fires of one kind, as one record.

@@ -91,6 +91,9 @@ func (m *machine) step() {
 }
 
 func (m *machine) finish() Decision {
+	if m.Unreadable != "" {
+		m.NoteDaily("unreadable", Notice{At: m.now, Topic: TopicUnreadable, Level: Urgent, Text: "nothing starts, and any run is stopped: " + m.Unreadable})
+	}
 	m.announce()
 	m.decision.Next = m.State
 	return m.decision

@@ -8,7 +8,12 @@ import (
 
 // holds lists every hold that stands and that no approval has lifted.
 func (m *machine) holds() []Hold {
-	return slices.Concat(m.safetyHolds(), m.cooldownHolds(), m.consentHolds(), m.timingHolds(), m.explanations())
+	holds := holdList(slices.Concat(m.safetyHolds(), m.cooldownHolds(), m.consentHolds(), m.timingHolds(), m.explanations()))
+	// Only a run with nothing else in its way stands in line for a slot.
+	if m.seen.FleetFull && m.Phase == Proposed && !m.approvedNow() && len(blockingStart(holds, m.Run.Trigger)) == 0 {
+		holds.add(HoldFleetLimit, "other clusters use every slot of fleet.maxConcurrent, or have waited longer")
+	}
+	return holds
 }
 
 // holdList collects the holds whose evidence is not empty.
@@ -140,7 +145,7 @@ func (m *machine) consentHolds() []Hold {
 }
 
 func (m *machine) timingHolds() []Hold {
-	if approval := m.approval(); approval != nil && approval.Now || m.Mode == ModeIgnore {
+	if m.approvedNow() || m.Mode == ModeIgnore {
 		return nil
 	}
 	var holds holdList
@@ -161,9 +166,6 @@ func (m *machine) timingHolds() []Hold {
 	}
 	if m.Run == nil || m.Run.Plan == nil {
 		return holds
-	}
-	if m.seen.FleetFull && m.Phase == Proposed {
-		holds.add(HoldFleetLimit, "other clusters use every slot of fleet.maxConcurrent, or have waited longer")
 	}
 	if evidence := m.seen.Evidence; evidence != nil {
 		if evidence.Err != "" {
@@ -191,6 +193,8 @@ func (m *machine) approval() *Approval {
 	}
 	return m.Run.Approval
 }
+
+func (m *machine) approvedNow() bool { return m.approval() != nil && m.approval().Now }
 
 // noticeRecovery notes the moment at which the last outage ends.
 func (m *machine) noticeRecovery() {

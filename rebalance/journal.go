@@ -102,21 +102,22 @@ func (s *State) note(n Notice) {
 	}
 }
 
-// NoteDaily adds a notice unless one with the same key was added within a day.
-func (s *State) NoteDaily(key string, n Notice) {
+// NoteDaily adds a notice unless one with the same key was added within a day, and tells whether it did.
+func (s *State) NoteDaily(key string, n Notice) bool {
 	j := &s.Journal
 	if n.At.Before(j.Quiet[key]) {
-		return
+		return false
 	}
 	maps.DeleteFunc(j.Quiet, func(_ string, until time.Time) bool { return !n.At.Before(until) })
 	if len(j.Quiet) >= maxQuietKeys && n.Level != Urgent {
-		return
+		return false
 	}
 	if j.Quiet == nil {
 		j.Quiet = map[string]time.Time{}
 	}
 	j.Quiet[key] = n.At.Add(day)
 	s.note(n)
+	return true
 }
 
 // say adds a notice about the current run, if there is one.

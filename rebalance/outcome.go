@@ -65,6 +65,7 @@ func (m *machine) end(outcome Outcome, level Level, detail string) {
 // park keeps the run, and its approval, for a fresh plan later on.
 func (m *machine) park(why string) {
 	m.Run.Resource, m.Run.Detail = 0, why
+	m.Run.Revision++
 	m.say(TopicParked, Logged, why+"; the run will be planned afresh")
 }
 

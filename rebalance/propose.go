@@ -79,6 +79,7 @@ func (m *machine) ageApproval() {
 	}
 	if approval.Now && m.passed(approval.At.Add(nowLifetime)) {
 		approval.Now = false
+		m.Run.Revision++
 	}
 	if m.passed(approval.At.Add(approvalLifetime)) {
 		m.Run.Approval = nil

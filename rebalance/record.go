@@ -26,6 +26,17 @@ type Report struct {
 	Truncated bool
 }
 
+// Merge folds in another report of the same record. What fires outweighs what is resolved.
+func (r *Report) Merge(other Report) {
+	switch {
+	case r.Count == 0 && other.Count > 0:
+		*r = other
+	case r.Count == 0 || other.Count > 0:
+		r.absorb(other.Anomaly)
+		r.EndsAt = latest(r.EndsAt, other.EndsAt)
+	}
+}
+
 // Record applies one notification's report.
 func (s *State) Record(r Report) {
 	switch {

@@ -40,10 +40,13 @@ type Abort struct {
 // parks tells whether the run goes on later.
 func (r StopReason) parks() bool { return r == StopWindowClosed || r == StopOversized }
 
+// Stoppable tells whether a person's stop would still change how the run ends.
+func (r *Run) Stoppable() bool { return r.Stop == nil || r.Stop.Reason.parks() }
+
 // requestStop keeps the first wish, unless a final one follows one that only parks the run.
 func (r *Run) requestStop(stop Stop) bool {
 	if r.Stop != nil {
-		if !r.Stop.Reason.parks() || stop.Reason.parks() {
+		if !r.Stoppable() || stop.Reason.parks() {
 			return false
 		}
 		stop.At = r.Stop.At

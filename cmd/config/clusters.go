@@ -29,6 +29,21 @@ func (c *Config) Policy(id rebalance.ClusterID, kafkaLabels map[string]string) r
 	return c.defaults
 }
 
+// Entry is a policy and the key under which the file sets it.
+type Entry struct {
+	Key string
+	rebalance.Policy
+}
+
+// Policies returns defaults, and then each entry in clusters.
+func (c *Config) Policies() []Entry {
+	entries := []Entry{{"defaults", c.defaults}}
+	for i, o := range c.clusters {
+		entries = append(entries, Entry{fmt.Sprintf("clusters[%d]", i), o.policy})
+	}
+	return entries
+}
+
 func (c *Config) readNamespaces(n node) {
 	c.Namespaces = readList(n, namespaceName)
 	slices.Sort(c.Namespaces)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/rebalancebot/rebalancebot/handler/typed"
@@ -213,29 +214,10 @@ func (o *object) refuseUnknownKeys() {
 func suggest(word string, known []string) string {
 	word = strings.ToLower(word)
 	nearest := slices.MinFunc(known, func(a, b string) int {
-		return distance(word, strings.ToLower(a)) - distance(word, strings.ToLower(b))
+		return levenshtein.ComputeDistance(word, strings.ToLower(a)) - levenshtein.ComputeDistance(word, strings.ToLower(b))
 	})
-	if distance(word, strings.ToLower(nearest)) <= len(nearest)/2 {
+	if levenshtein.ComputeDistance(word, strings.ToLower(nearest)) <= len(nearest)/2 {
 		return fmt.Sprintf("did you mean %s?", nearest)
 	}
 	return "use one of " + strings.Join(known, ", ")
-}
-
-// distance counts the insertions, deletions and replacements that turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -18,4 +18,4 @@ spec:
       restartPolicy: Never
       containers:
         - {{ include "rebalancebot.container" . | indent 10 | trim }}
-          args: [stop, all, --wait, --timeout=10m]
+          args: [stop, all, --wait, --timeout=10m, --missing-ok]

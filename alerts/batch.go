@@ -1,0 +1,162 @@
+package alerts
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// The limits on one payload, beyond its size.
+const (
+	maxAlertBytes = 1 << 20
+	maxRecords    = 50_000
+)
+
+// ErrTooManyRecords refuses a payload that would not fit in bounded memory.
+var ErrTooManyRecords = fmt.Errorf("the alerts name over %d combinations of Kafka, kind and cause; group by namespace and cluster", maxRecords)
+
+// maxSkew is how far a sender's clock may run ahead before its times are distrusted.
+const maxSkew = 5 * time.Minute
+
+// lenient reads JSON as encoding/json would, which is what senders are tested against.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// subjectLabels say which group or pod an alert is about, in the usual exporters' terms.
+var subjectLabels = []string{"consumergroup", "group", "group_id", "consumer_group", "pod"}
+
+// alert is what the webhook and the API have in common.
+type alert struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations struct {
+		// EvaluatedAt is set by the shipped rules. A delayed delivery cannot make it look newer.
+		EvaluatedAt jsontext.Value `json:"evaluated_at"`
+	} `json:"annotations"`
+	StartsAt string `json:"startsAt"`
+	EndsAt   string `json:"endsAt"`
+}
+
+// Batch is a set of alerts, folded to one report for each Kafka, kind and cause as they are read.
+type Batch struct {
+	// Received counts the alerts of each kind, with the empty kind for those that concern no one here.
+	Received map[rebalance.Kind]int
+	// Malformed counts the alerts that could not be read, and FirstFault tells why.
+	Malformed  int
+	FirstFault string
+
+	rules   Rules
+	now     time.Time
+	folded  []*folded
+	indexed map[foldKey]*folded
+}
+
+// foldKey has the cluster as the labels name it: either part may be missing.
+type foldKey struct {
+	named rebalance.ClusterID
+	kind  rebalance.Kind
+	cause string
+}
+
+type folded struct {
+	named rebalance.ClusterID
+	rebalance.Report
+}
+
+func newBatch(rules Rules, now time.Time) *Batch {
+	return &Batch{Received: map[rebalance.Kind]int{}, rules: rules, now: now, indexed: map[foldKey]*folded{}}
+}
+
+// readArray calls read with each element of a JSON array. One that it cannot use costs no other.
+func (b *Batch) readArray(decoder *jsontext.Decoder, read func(jsontext.Value) error) error {
+	if token, err := decoder.ReadToken(); err != nil {
+		return err
+	} else if token.Kind() != '[' {
+		return fmt.Errorf("the alerts are %v, not an array", token.Kind())
+	}
+	for index := 0; decoder.PeekKind() != ']'; index++ {
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		if len(value) > maxAlertBytes {
+			err = fmt.Errorf("it is larger than %s", rebalance.Size(maxAlertBytes))
+		} else {
+			err = read(value)
+		}
+		if err != nil {
+			if b.Malformed++; b.Malformed == 1 {
+				b.FirstFault = rebalance.Shorten(fmt.Sprintf("alerts[%d]: %v", index, err), 300)
+			}
+		}
+		if len(b.folded) > maxRecords {
+			return ErrTooManyRecords
+		}
+	}
+	_, err := decoder.ReadToken()
+	return err
+}
+
+// add folds in one alert, which was last known to fire at seenAt unless it is resolved.
+func (b *Batch) add(a alert, seenAt time.Time, resolved, silenced bool) {
+	kind, ok := b.rules.Kind(a.Labels)
+	if b.Received[kind]++; !ok {
+		return
+	}
+	key := foldKey{kind: kind, named: rebalance.ClusterID{Namespace: a.Labels[b.rules.NamespaceLabel], Name: a.Labels[b.rules.ClusterLabel]}}
+	if kind == rebalance.ConsumerLag {
+		key.cause = rebalance.Shorten(strings.ToLower(strings.TrimSpace(a.Labels["cause"])), 60)
+	}
+
+	one := rebalance.Report{Anomaly: rebalance.Anomaly{Kind: kind, Cause: key.cause, SeenAt: b.now, LatestStart: b.instant(a.StartsAt)}}
+	if resolved {
+		one.EndsAt = b.instant(a.EndsAt)
+	} else {
+		one.Count, one.StartsAt, one.Silenced, one.SeenAt = 1, one.LatestStart, silenced, a.evaluatedBy(seenAt)
+	}
+	sum := b.indexed[key]
+	if sum == nil {
+		sum = &folded{named: key.named, Report: one}
+		b.indexed[key], b.folded = sum, append(b.folded, sum)
+	} else {
+		sum.Merge(one)
+	}
+	if !resolved && len(sum.Examples) < rebalance.MaxExamples {
+		sum.AddExample(a.describe())
+	}
+}
+
+// instant reads a sender's time, to the millisecond as the API gives it. An
+// alert with a bad one must not be lost, so that counts as now.
+func (b *Batch) instant(text string) time.Time {
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil || t.Unix() <= 0 || t.After(b.now.Add(maxSkew)) {
+		t = b.now
+	}
+	return t.UTC().Truncate(time.Millisecond)
+}
+
+// evaluatedBy returns the alert's evaluation time, if it has one before the limit.
+func (a alert) evaluatedBy(limit time.Time) time.Time {
+	seconds, err := strconv.ParseInt(strings.Trim(string(a.Annotations.EvaluatedAt), `"`), 10, 64)
+	if err != nil || seconds <= 0 || seconds > limit.Unix() {
+		return limit
+	}
+	return time.Unix(seconds, 0).UTC()
+}
+
+func (a alert) describe() string {
+	text := cmp.Or(a.Labels["alertname"], "unnamed alert")
+	for _, label := range subjectLabels {
+		if subject := a.Labels[label]; subject != "" {
+			text += " for " + subject
+			break
+		}
+	}
+	return rebalance.Shorten(text, 100)
+}

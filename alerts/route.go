@@ -1,0 +1,116 @@
+package alerts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// maxLookups bounds the API requests that one payload of unknown names can cause.
+const maxLookups = 16
+
+// Directory knows the Kafkas, from a cache unless told otherwise.
+type Directory interface {
+	Watches(namespace string) bool
+	// Matching returns the Kafka with that name or, without a name, all in the namespace.
+	Matching(named rebalance.ClusterID) []rebalance.ClusterID
+	// Refresh asks the API server about what Matching would return.
+	Refresh(ctx context.Context, named rebalance.ClusterID) error
+}
+
+// Fault is why an alert reaches no Kafka.
+type Fault string
+
+// The faults.
+const (
+	Malformed    Fault = "malformed"
+	MissingLabel Fault = "missing_label"
+	UnknownKafka Fault = "unknown_kafka"
+	Unwatched    Fault = "unwatched_namespace"
+)
+
+// Faults lists every fault.
+var Faults = []Fault{Malformed, MissingLabel, UnknownKafka, Unwatched}
+
+// Unroutable stands for firing alerts that reach no Kafka.
+type Unroutable struct {
+	Fault Fault
+	Count int
+	// Key is the same for each repeat.
+	Key    string
+	Detail string
+}
+
+// Routed is a batch sorted by Kafka.
+type Routed struct {
+	Reports    map[rebalance.ClusterID][]rebalance.Report
+	Unroutable []Unroutable
+}
+
+// Route finds each report's Kafka. After an error, what could be routed is returned all the same.
+func (b *Batch) Route(ctx context.Context, kafkas Directory) (Routed, error) {
+	var failures error
+	asked := map[rebalance.ClusterID]bool{}
+	for _, f := range b.folded {
+		// A Kafka made a moment ago may not be in the cache yet.
+		if len(asked) < maxLookups && !asked[f.named] && plausible(f.named) && kafkas.Watches(f.named.Namespace) && len(kafkas.Matching(f.named)) == 0 {
+			asked[f.named] = true
+			failures = errors.Join(failures, kafkas.Refresh(ctx, f.named))
+		}
+	}
+	return b.route(kafkas), failures
+}
+
+func plausible(named rebalance.ClusterID) bool {
+	return len(validation.IsDNS1123Label(named.Namespace)) == 0 && (named.Name == "" || len(validation.IsDNS1123Subdomain(named.Name)) == 0)
+}
+
+func (b *Batch) route(kafkas Directory) Routed {
+	routed := Routed{Reports: map[rebalance.ClusterID][]rebalance.Report{}}
+	if b.Malformed > 0 {
+		routed.Unroutable = append(routed.Unroutable, Unroutable{Malformed, b.Malformed, string(Malformed), "an alert cannot be read: " + b.FirstFault})
+	}
+	positions := map[foldKey]int{}
+	for _, f := range b.folded {
+		matches := kafkas.Matching(f.named)
+		if len(matches) != 1 {
+			if f.Count > 0 {
+				routed.Unroutable = append(routed.Unroutable, b.explain(f, len(matches), kafkas))
+			}
+			continue
+		}
+		// Alerts with and without the cluster label can mean the same Kafka.
+		id := matches[0]
+		key := foldKey{id, f.Kind, f.Cause}
+		if at, ok := positions[key]; ok {
+			routed.Reports[id][at].Merge(f.Report)
+		} else {
+			positions[key] = len(routed.Reports[id])
+			routed.Reports[id] = append(routed.Reports[id], f.Report)
+		}
+	}
+	return routed
+}
+
+func (b *Batch) explain(f *folded, matches int, kafkas Directory) Unroutable {
+	namespace, name := rebalance.Shorten(f.named.Namespace, 64), rebalance.Shorten(f.named.Name, 64)
+	fault, why := UnknownKafka, fmt.Sprintf("there is no Kafka %q in namespace %q", name, namespace)
+	switch {
+	case namespace == "":
+		fault, why = MissingLabel, fmt.Sprintf("it lacks the label %s; keep that label in its rule", b.rules.NamespaceLabel)
+	case !kafkas.Watches(f.named.Namespace):
+		fault, why = Unwatched, fmt.Sprintf("namespace %q is not among the config's namespaces", namespace)
+	case name == "":
+		fault, why = MissingLabel, fmt.Sprintf("it lacks the label %s, and namespace %q has %d Kafkas; keep that label in its rule", b.rules.ClusterLabel, namespace, matches)
+	}
+	return Unroutable{
+		Fault:  fault,
+		Count:  f.Count,
+		Key:    fmt.Sprintf("%s %s %s/%s", fault, f.Kind, namespace, name),
+		Detail: fmt.Sprintf("%s is ignored: %s", f.Examples[0], why),
+	}
+}

@@ -1,0 +1,113 @@
+package alerts
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/alertmanager/matcher/parse"
+	"github.com/prometheus/alertmanager/pkg/labels"
+	"github.com/prometheus/common/model"
+	"sigs.k8s.io/yaml"
+)
+
+// Routing is the part of an Alertmanager config that says who gets an alert.
+// Alertmanager's own packages for it would add dozens of modules to the binary.
+type Routing struct {
+	Route     route `json:"route"`
+	Receivers []struct {
+		Name     string `json:"name"`
+		Webhooks []struct {
+			SendResolved bool `json:"send_resolved"`
+		} `json:"webhook_configs"`
+	} `json:"receivers"`
+}
+
+type route struct {
+	Receiver       string            `json:"receiver"`
+	Match          map[string]string `json:"match"`
+	MatchRE        map[string]string `json:"match_re"`
+	Matchers       []string          `json:"matchers"`
+	Continue       bool              `json:"continue"`
+	GroupWait      *model.Duration   `json:"group_wait"`
+	RepeatInterval *model.Duration   `json:"repeat_interval"`
+	Routes         []*route          `json:"routes"`
+
+	matchers labels.Matchers
+}
+
+// Delivery is one route's treatment of an alert.
+type Delivery struct {
+	Receiver                  string
+	Webhook, SendsResolved    bool
+	GroupWait, RepeatInterval time.Duration
+}
+
+// ParseRouting reads the config as Alertmanager's status gives it, with its defaults filled in.
+func ParseRouting(config string) (*Routing, error) {
+	routing := new(Routing)
+	if err := yaml.Unmarshal([]byte(config), routing); err != nil {
+		return nil, fmt.Errorf("read Alertmanager's config: %w", err)
+	}
+	return routing, routing.Route.compile()
+}
+
+func (r *route) compile() (failures error) {
+	add := func(matchers labels.Matchers, err error) {
+		r.matchers, failures = append(r.matchers, matchers...), errors.Join(failures, err)
+	}
+	for matchType, pairs := range map[labels.MatchType]map[string]string{labels.MatchEqual: r.Match, labels.MatchRegexp: r.MatchRE} {
+		for name, value := range pairs {
+			matcher, err := labels.NewMatcher(matchType, name, value)
+			add(labels.Matchers{matcher}, err)
+		}
+	}
+	for _, text := range r.Matchers {
+		add(parse.Matchers(text))
+	}
+	for _, child := range r.Routes {
+		add(nil, child.compile())
+	}
+	return failures
+}
+
+// Deliveries returns where an alert with these labels goes.
+func (r *Routing) Deliveries(alert map[string]string) []Delivery {
+	deliveries := r.Route.deliveries(alert, Delivery{GroupWait: 30 * time.Second, RepeatInterval: 4 * time.Hour})
+	for i := range deliveries {
+		d := &deliveries[i]
+		for _, receiver := range r.Receivers {
+			for _, webhook := range receiver.Webhooks {
+				if receiver.Name == d.Receiver {
+					d.Webhook, d.SendsResolved = true, d.SendsResolved || webhook.SendResolved
+				}
+			}
+		}
+	}
+	return deliveries
+}
+
+func (r *route) deliveries(alert map[string]string, own Delivery) (all []Delivery) {
+	if !matchAll(r.matchers, alert) {
+		return nil
+	}
+	if r.Receiver != "" {
+		own.Receiver = r.Receiver
+	}
+	if r.GroupWait != nil {
+		own.GroupWait = time.Duration(*r.GroupWait)
+	}
+	if r.RepeatInterval != nil {
+		own.RepeatInterval = time.Duration(*r.RepeatInterval)
+	}
+	for _, child := range r.Routes {
+		matched := child.deliveries(alert, own)
+		if all = append(all, matched...); len(matched) > 0 && !child.Continue {
+			break
+		}
+	}
+	if len(all) == 0 {
+		return []Delivery{own}
+	}
+	return all
+}

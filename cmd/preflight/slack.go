@@ -1,0 +1,50 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rebalancebot/rebalancebot/handler/secret"
+	"github.com/rebalancebot/rebalancebot/handler/slack"
+)
+
+func (c *checker) checkSlack(ctx context.Context) {
+	const subject = "Slack"
+	settings := c.config.Slack
+	if settings.BotTokenFile == "" {
+		c.warn(subject, "it is off, so questions and warnings show only in status, Events and the log", "set slack.botTokenFile and slack.channel")
+		return
+	}
+	report := func(err error, success string) bool {
+		switch {
+		case errors.Is(err, slack.ErrChannelName):
+			c.warn(subject, err.Error(), "give the channel's ID")
+		case err != nil:
+			c.fail(subject, err.Error(), slack.Fix(err))
+		default:
+			c.pass(subject, "%s", success)
+		}
+		return err == nil
+	}
+	team, err := settings.ProbeToken(ctx)
+	if !report(err, "the bot token belongs to workspace "+team) {
+		return
+	}
+	if settings.AppTokenFile != "" {
+		report(settings.ProbeAppToken(ctx), "the app token can open a socket")
+	}
+	if settings.SigningSecretFile != "" {
+		_, err := secret.Read(settings.SigningSecretFile)
+		report(err, "the signing secret can be read")
+	}
+	channels := []string{settings.Channel}
+	for _, entry := range c.config.Policies() {
+		channels = append(channels, cmp.Or(entry.SlackChannel, settings.Channel))
+	}
+	slices.Sort(channels)
+	for _, channel := range slices.Compact(channels) {
+		report(settings.ProbeChannel(ctx, channel), "channel "+channel+" exists")
+	}
+}

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rebalancebot/rebalancebot/cmd/kube"
+	"github.com/rebalancebot/rebalancebot/handler/command"
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/lease"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+const (
+	requestTimeout = 20 * time.Second
+	waitInterval   = 500 * time.Millisecond
+)
+
+var (
+	errStillRunning = errors.New("the stop is stored, but has not taken effect")
+	errNoBot        = errors.New("no bot has run in this namespace; name the bot's with --namespace")
+)
+
+// verb runs one of the commands that Slack also has, with the caller's own Kubernetes rights.
+type verb struct {
+	syntax    command.Syntax
+	kube      *kube.Flags
+	output    string
+	wait      bool
+	timeout   time.Duration
+	missingOK bool
+}
+
+func newVerb(syntax command.Syntax, flags *kube.Flags) *cobra.Command {
+	v := &verb{syntax: syntax, kube: flags}
+	cmd := &cobra.Command{Use: syntax.String(), Short: syntax.Summary, Args: cobra.ArbitraryArgs, RunE: v.run, ValidArgsFunction: v.complete}
+	cmd.Flags().StringVarP(&v.output, "output", "o", "text", "text or json")
+	if syntax.Verb == command.Stop {
+		cmd.Flags().BoolVar(&v.wait, "wait", false, "return once the runs have ended and their KafkaRebalances are gone")
+		cmd.Flags().DurationVar(&v.timeout, "timeout", 10*time.Minute, "how long --wait waits")
+		cmd.Flags().BoolVar(&v.missingOK, "missing-ok", false, "succeed if no bot has run in the namespace")
+	}
+	return cmd
+}
+
+func (v *verb) run(cmd *cobra.Command, args []string) error {
+	c, err := command.Parse(string(v.syntax.Verb) + " " + strings.Join(args, " "))
+	if err != nil {
+		return err
+	}
+	if v.output = strings.ToLower(v.output); v.output != "text" && v.output != "json" {
+		return command.UsageError(fmt.Sprintf("--output is %q; use text or json", v.output))
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), requestTimeout)
+	defer cancel()
+	session, err := open(ctx, v.kube, c.Changes)
+	if errors.Is(err, errNoBot) && v.missingOK {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	result, err := command.Run(ctx, session.states, c, rebalance.Request{By: session.user, At: time.Now().UTC()})
+	if err != nil {
+		return err
+	}
+	if session.leaderless {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning: no replica holds the Lease, so nothing is decided, and no stop is sent, until one does")
+	}
+	if err := v.print(cmd.OutOrStdout(), result); err != nil || !v.wait {
+		return err
+	}
+	id, err := command.Resolve(session.states, c.Cluster)
+	if err != nil {
+		return err
+	}
+	return v.awaitStop(cmd.Context(), session.states, id)
+}
+
+// session is what a command needs to know before it runs.
+type session struct {
+	states     *store.Store
+	user       string
+	leaderless bool
+}
+
+func open(ctx context.Context, flags *kube.Flags, identify bool) (*session, error) {
+	clients, err := connect(flags)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{states: store.New(clients.Core, clients.Namespace)}
+	var requests errgroup.Group
+	requests.Go(func() error { return s.states.Load(ctx) })
+	requests.Go(func() error {
+		s.leaderless = lease.Vacant(ctx, clients.Leases, clients.Namespace)
+		return nil
+	})
+	if identify {
+		requests.Go(func() error {
+			user, err := clients.User(ctx)
+			s.user = rebalance.Shorten(user, 100)
+			return err
+		})
+	}
+	if err := requests.Wait(); err != nil {
+		return nil, err
+	}
+	// Otherwise "stop all" in the wrong namespace would report success.
+	if _, stored := s.states.Get(rebalance.All); !stored && len(s.states.Clusters()) == 0 {
+		return nil, fmt.Errorf("namespace %s: %w", clients.Namespace, errNoBot)
+	}
+	return s, nil
+}
+
+func (v *verb) print(out io.Writer, result command.Result) error {
+	if v.output == "json" {
+		return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.WithIndent("  ")), result)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, line := range result.Lines {
+		fmt.Fprintln(table, line)
+	}
+	return table.Flush()
+}
+
+func (v *verb) awaitStop(ctx context.Context, states *store.Store, id rebalance.ClusterID) error {
+	ctx, cancel := context.WithTimeout(ctx, v.timeout)
+	defer cancel()
+	began := time.Now()
+	for {
+		var busy, lost []string
+		err := states.Load(ctx)
+		for _, s := range states.Clusters() {
+			switch {
+			case id != rebalance.All && s.Cluster != id:
+			case s.Run != nil || s.Leftovers:
+				busy = append(busy, s.Cluster.String())
+			case s.MaybeMovingUntil.After(began):
+				lost = append(lost, s.Cluster.String())
+			}
+		}
+		if err == nil && len(busy) == 0 {
+			if len(lost) > 0 {
+				return fmt.Errorf("data may still be moving on %s; see why", strings.Join(lost, ", "))
+			}
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			slices.Sort(busy)
+			return fmt.Errorf("%w on %s", errStillRunning, strings.Join(busy, ", "))
+		case <-time.After(waitInterval):
+		}
+	}
+}
+
+func (v *verb) complete(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
+	if len(args) == 1 && v.syntax.Verb == command.Approve {
+		words = append(words, "now")
+	}
+	if len(args) > 0 {
+		return words, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
+	defer cancel()
+	session, err := open(ctx, v.kube, false)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	if v.syntax.TakesAll() {
+		words = append(words, rebalance.All.String())
+	}
+	for _, state := range session.states.Clusters() {
+		words = append(words, state.Cluster.String())
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp
+}

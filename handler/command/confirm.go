@@ -1,0 +1,72 @@
+package command
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// confirm says what a stored command will lead to.
+func confirm(states States, c Command, s *rebalance.State, now time.Time) []string {
+	var result Result
+	switch c.Verb {
+	case Propose:
+		result.addf("A plan for %s is requested. It moves nothing until someone approves it.", s.Cluster)
+		result.addWaits(s, now, rebalance.GateSafety)
+	case Approve:
+		result.addf("Approved run %d of %s: %s.", s.Run.Number, s.Cluster, s.Run.Plan)
+		if result.addWaits(s, now, rebalance.GateSafety); !c.Now {
+			result.addWaits(s, now, rebalance.GateTiming)
+		}
+	case Reject:
+		result.addf("Rejected run %d of %s. Its cause raises no new question for a day.", s.Run.Number, s.Cluster)
+	case Stop:
+		result.addStop(states, s)
+	case Pause:
+		result.addf("Paused %s %s. A run that is under way goes on; stop ends it.", s.Cluster, pausedUntil(s.Pause))
+	case Resume:
+		result.addf("Resumed %s.", s.Cluster)
+		if fleet, _ := states.Get(rebalance.All); fleet.Pause != nil {
+			result.addf("All clusters are still paused, by %s; resume all lifts that.", fleet.Pause.By)
+		}
+	}
+	return result.Lines
+}
+
+func (r *Result) addWaits(s *rebalance.State, now time.Time, gate rebalance.Gate) {
+	for _, hold := range s.Holds {
+		if hold.Reason.Gate() == gate {
+			r.addf("It waits: %s%s.", hold.Detail, endsIn(hold, now))
+		}
+	}
+}
+
+func (r *Result) addStop(states States, s *rebalance.State) {
+	affected := []*rebalance.State{s}
+	if s.Cluster == rebalance.All {
+		affected = slices.SortedFunc(slices.Values(states.Clusters()), byCluster)
+	}
+	r.addf("Stop is stored for %s. Nothing starts until resume.", s.Cluster)
+	for _, state := range affected {
+		if state.Phase.Executing() {
+			r.addf("Stopping run %d of %s. Moves in flight may take a minute or two to roll back.", state.Run.Number, state.Cluster)
+		}
+	}
+	for _, state := range affected {
+		for _, hold := range state.Holds {
+			if hold.Reason == rebalance.HoldOtherRebalance || hold.Reason == rebalance.HoldScaling || hold.Reason == rebalance.HoldReassigning {
+				r.addf("Left running on %s, as it is not the bot's: %s.", state.Cluster, hold.Detail)
+			}
+		}
+	}
+}
+
+func pausedUntil(pause *rebalance.Pause) string {
+	if pause.Until.IsZero() {
+		return "until resume"
+	}
+	return "until " + rebalance.Stamp(pause.Until)
+}
+
+func byCluster(a, b *rebalance.State) int { return a.Cluster.Compare(b.Cluster) }

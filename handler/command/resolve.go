@@ -1,0 +1,63 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+const maxCandidates = 10
+
+// Resolve finds the cluster that a name means. It never guesses: anything but one exact match lists the candidates.
+func Resolve(states States, name string) (rebalance.ClusterID, error) {
+	var id rebalance.ClusterID
+	_ = id.UnmarshalText([]byte(name)) // it takes any text
+	if _, known := states.Get(id); name == rebalance.All.String() || known && id != rebalance.All {
+		return id, nil
+	}
+
+	var exact, near, every []rebalance.ClusterID
+	for _, state := range states.Clusters() {
+		id := state.Cluster
+		every = append(every, id)
+		switch {
+		case id.Name == name:
+			exact = append(exact, id)
+		case strings.Contains(id.String(), name) || resembles(id.Name, name) || resembles(id.String(), name):
+			near = append(near, id)
+		}
+	}
+	switch {
+	case len(exact) == 1:
+		return exact[0], nil
+	case len(exact) > 1:
+		return id, usagef("%q is ambiguous; it could be %s", name, list(exact))
+	case len(near) > 0:
+		return id, usagef("no cluster is called %q; did you mean %s?", name, list(near))
+	case len(every) > 0:
+		return id, usagef("no cluster is called %q; there are %s", name, list(every))
+	}
+	return id, usagef("no cluster is called %q; the bot knows of no Kafka yet", name)
+}
+
+func resembles(a, b string) bool {
+	const typos = 2
+	return max(len(a)-len(b), len(b)-len(a)) <= typos && levenshtein.ComputeDistance(a, b) <= typos
+}
+
+func list(ids []rebalance.ClusterID) string {
+	slices.SortFunc(ids, rebalance.ClusterID.Compare)
+	var names []string
+	for _, id := range ids[:min(len(ids), maxCandidates)] {
+		names = append(names, id.String())
+	}
+	text := strings.Join(names, ", ")
+	if more := len(ids) - len(names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	return text
+}

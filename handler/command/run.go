@@ -1,0 +1,151 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+// States is the part of the store that commands use.
+type States interface {
+	Get(id rebalance.ClusterID) (*rebalance.State, bool)
+	Clusters() []*rebalance.State
+	Update(ctx context.Context, id rebalance.ClusterID, change store.Change) (*rebalance.State, error)
+}
+
+// Result is a command's answer. Lines are plain text for people, with tabs
+// between columns. The other fields say the same to programs.
+type Result struct {
+	Lines []string `json:"-"`
+
+	Message  string          `json:"message,omitempty"`
+	Clusters []ClusterStatus `json:"clusters,omitzero"`
+	// FleetPause is the pause of all clusters, if there is one.
+	FleetPause *rebalance.Pause `json:"fleetPause,omitempty"`
+	Why        *Explanation     `json:"why,omitempty"`
+	History    *Past            `json:"history,omitempty"`
+}
+
+func (r *Result) addf(format string, args ...any) {
+	r.Lines = append(r.Lines, fmt.Sprintf(format, args...))
+}
+
+// RefusalError means that a command was understood, and changed nothing.
+type RefusalError string
+
+func (e RefusalError) Error() string { return string(e) }
+
+// Run carries out a command in someone's name.
+func Run(ctx context.Context, states States, c Command, by rebalance.Request) (Result, error) {
+	if c.Verb == Help {
+		return help(), nil
+	}
+	id, err := Resolve(states, c.Cluster)
+	if err != nil {
+		return Result{}, err
+	}
+	state, _ := states.Get(id)
+	switch c.Verb {
+	case Status:
+		return status(states, state, by.At), nil
+	case Why:
+		return why(state, by.At), nil
+	case History:
+		return history(state), nil
+	}
+
+	var result Result
+	if c.Verb == Resume && id == rebalance.All && c.Token == "" {
+		err = resumeAll(ctx, states, by)
+	} else {
+		state, err = states.Update(ctx, id, func(s *rebalance.State) error {
+			if err := c.apply(s, by); err != nil {
+				return RefusalError(fmt.Sprintf("%s of %s changed nothing: %v", c.Verb, id, err))
+			}
+			return nil
+		})
+	}
+	if _, failed := errors.AsType[*store.Error](err); failed {
+		return result, fmt.Errorf("%s was not stored, or not confirmed; check status and try again: %w", c.Verb, err)
+	} else if err != nil {
+		return result, err
+	}
+	result.Lines = confirm(states, c, state, by.At)
+	result.Message = strings.Join(result.Lines, "\n")
+	return result, nil
+}
+
+func (c Command) apply(s *rebalance.State, by rebalance.Request) error {
+	if err := c.checkToken(s); err != nil {
+		return err
+	}
+	switch c.Verb {
+	case Propose:
+		return s.Propose(by)
+	case Approve:
+		return s.Approve(by, c.Now)
+	case Reject:
+		return s.Reject(by)
+	case Stop:
+		s.Stop(by)
+	case Pause:
+		s.PauseFor(by, c.Length, c.Reason)
+	case Resume:
+		return s.Resume(by)
+	}
+	return nil
+}
+
+func (c Command) checkToken(s *rebalance.State) error {
+	switch {
+	case c.Token == "":
+		return nil
+	case c.Verb == Resume && c.Token != s.ResumeToken():
+		return errors.New("the pause or halt that this button was shown for is over")
+	case c.Verb == Resume:
+		return nil
+	case s.Run == nil:
+		return errors.New("the run that this button was shown for is over")
+	case c.Token != s.Run.Token():
+		return errors.New("this button was shown for an earlier run or plan; see the latest message, or status")
+	case c.Verb == Stop && !s.Run.Stoppable():
+		return fmt.Errorf("the run is already stopping: %s", s.Run.Stop.Detail)
+	}
+	return nil
+}
+
+// resumeAll lifts the fleet's pause last, so that a failure on the way leaves it in place.
+func resumeAll(ctx context.Context, states States, by rebalance.Request) error {
+	resume := func(id rebalance.ClusterID) error {
+		_, err := states.Update(ctx, id, func(s *rebalance.State) error {
+			_ = s.Resume(by) // having nothing to lift is no fault here
+			return nil
+		})
+		return err
+	}
+	var writes errgroup.Group
+	writes.SetLimit(16)
+	for _, state := range states.Clusters() {
+		if state.ResumeToken() != "" && state.Unreadable == "" {
+			writes.Go(func() error { return resume(state.Cluster) })
+		}
+	}
+	if err := writes.Wait(); err != nil {
+		return err
+	}
+	return resume(rebalance.All)
+}
+
+func help() (result Result) {
+	for _, syntax := range Syntaxes {
+		result.addf("%s\t%s", syntax, syntax.Summary)
+	}
+	result.addf("CLUSTER is namespace/name, or the name alone if only one Kafka has it.")
+	return result
+}

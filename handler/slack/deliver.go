@@ -1,0 +1,204 @@
+package slack
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+const (
+	postMethod   = "chat.postMessage"
+	updateMethod = "chat.update"
+	// everything is the subject of faults that no call can get past.
+	everything = "delivery"
+
+	firstRetry = time.Second
+	lastRetry  = 30 * time.Second
+)
+
+// courier delivers for one term of leadership. It has no queue to lose: what
+// is outstanding follows from the stored states.
+type courier struct {
+	*Bot
+	began   time.Time
+	pending map[rebalance.ClusterID][]*parcel
+	// blocked holds the methods and channels, or everything, that must wait.
+	blocked map[string]blockage
+	// doubted holds the IDs of posts that failed, but may have appeared.
+	doubted     map[string]bool
+	up, backlog prometheus.Gauge
+
+	mu      sync.Mutex
+	changed map[rebalance.ClusterID]struct{}
+	wake    chan struct{}
+}
+
+type blockage struct {
+	until time.Time
+	// delay is zero for a rate limit, which is no failure.
+	delay time.Duration
+}
+
+// Deliver keeps Slack in step with the stored states until the context ends. Only the leader runs it.
+func (b *Bot) Deliver(ctx context.Context) {
+	c := &courier{
+		Bot: b, began: time.Now(),
+		pending: map[rebalance.ClusterID][]*parcel{}, blocked: map[string]blockage{}, doubted: map[string]bool{},
+		changed: map[rebalance.ClusterID]struct{}{}, wake: make(chan struct{}, 1),
+		up:      prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_up", Help: "Whether Slack takes the bot's messages."}),
+		backlog: prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_pending_messages", Help: "Posts and edits that await delivery."}),
+	}
+	for _, gauge := range []prometheus.Gauge{c.up, c.backlog} {
+		b.registry.MustRegister(gauge)
+		defer b.registry.Unregister(gauge)
+	}
+	defer b.states.Listen(func(id rebalance.ClusterID, _ bool) { c.look(id) })()
+	c.look(rebalance.All)
+	for _, state := range b.states.Clusters() {
+		c.look(state.Cluster)
+	}
+
+	c.checkToken(ctx)
+	for ctx.Err() == nil {
+		c.refresh()
+		p, retryAt := c.next()
+		if p != nil {
+			c.deliver(ctx, p)
+			continue
+		}
+		var retry <-chan time.Time
+		if !retryAt.IsZero() {
+			retry = time.After(time.Until(retryAt))
+		}
+		select {
+		case <-ctx.Done():
+		case <-c.wake:
+		case <-retry:
+			c.retry(ctx)
+		}
+	}
+}
+
+func (c *courier) look(id rebalance.ClusterID) {
+	c.mu.Lock()
+	c.changed[id] = struct{}{}
+	c.mu.Unlock()
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (c *courier) refresh() {
+	c.mu.Lock()
+	changed := c.changed
+	c.changed = map[rebalance.ClusterID]struct{}{}
+	c.mu.Unlock()
+	for id := range changed {
+		state, _ := c.states.Get(id)
+		if c.pending[id] = outstanding(c.settings(), state, time.Now()); len(c.pending[id]) == 0 {
+			delete(c.pending, id)
+		}
+	}
+}
+
+// next returns the most pressing parcel that nothing blocks, or when to try again. It also sets the gauges.
+func (c *courier) next() (first *parcel, retryAt time.Time) {
+	now, backlog, up := time.Now(), 0, 1.0
+	waits := func(subject string) bool {
+		b, blocked := c.blocked[subject]
+		if blocked && b.delay > 0 {
+			up = 0
+		}
+		if b.until.After(now) && (retryAt.IsZero() || b.until.Before(retryAt)) {
+			retryAt = b.until
+		}
+		return b.until.After(now)
+	}
+	waits(everything)
+	for _, parcels := range c.pending {
+		backlog += len(parcels)
+		for _, p := range parcels {
+			if !slices.ContainsFunc(p.subjects(), waits) && (first == nil || p.compare(first) < 0) {
+				first = p
+			}
+		}
+	}
+	c.up.Set(up)
+	c.backlog.Set(float64(backlog))
+	return first, retryAt
+}
+
+func (p *parcel) method() string {
+	if p.post.Timestamp == "" {
+		return postMethod
+	}
+	return updateMethod
+}
+
+func (p *parcel) subjects() []string { return []string{everything, p.method(), "channel " + p.channel} }
+
+// retry picks up a mended config, and probes a fault that no delivery would.
+func (c *courier) retry(ctx context.Context) {
+	for id := range c.pending {
+		c.look(id)
+	}
+	if _, failing := c.blocked[everything]; failing && len(c.pending) == 0 {
+		c.checkToken(ctx)
+	}
+}
+
+func (c *courier) checkToken(ctx context.Context) {
+	if _, err := c.workspace(ctx, true); err != nil && diagnose(err).class == badToken {
+		c.block(everything, err)
+	} else {
+		c.unblock(everything)
+	}
+}
+
+func (c *courier) deliver(ctx context.Context, p *parcel) {
+	subjects := p.subjects()
+	err := c.send(ctx, p)
+	if err == nil {
+		for _, subject := range subjects {
+			c.unblock(subject)
+		}
+		c.keepReceipt(ctx, p)
+		return
+	}
+	switch f := diagnose(err); {
+	case f.class == rateLimited:
+		c.blocked[p.method()] = blockage{until: time.Now().Add(max(f.retryAfter, firstRetry))}
+	case f.class == messageGone, f.class == badChannel && p.method() == updateMethod:
+		c.replace(ctx, p)
+	case f.class == badChannel:
+		c.block("channel "+p.channel, err)
+	case f.class == badRequest:
+		c.complain("message "+p.cluster.String(), err)
+		c.keepReceipt(ctx, p) // the same content would fail again
+	default:
+		c.block(everything, err)
+	}
+}
+
+// replace gives up on a message that cannot be edited. If it still matters, it is posted anew.
+func (c *courier) replace(ctx context.Context, p *parcel) {
+	p.post = rebalance.Post{}
+	c.keepReceipt(ctx, p)
+}
+
+func (c *courier) block(subject string, err error) {
+	delay := min(max(2*c.blocked[subject].delay, firstRetry), lastRetry)
+	c.blocked[subject] = blockage{until: time.Now().Add(delay), delay: delay}
+	c.complain(subject, err)
+}
+
+func (c *courier) unblock(subject string) {
+	delete(c.blocked, subject)
+	c.recovered(subject)
+}

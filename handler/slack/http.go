@@ -1,0 +1,82 @@
+package slack
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	api "github.com/slack-go/slack"
+
+	"github.com/rebalancebot/rebalancebot/handler/secret"
+)
+
+// maxRequestBytes is ample for a click, which includes the message that was clicked.
+const maxRequestBytes = 256 << 10
+
+// ServeCommand handles a signed slash command.
+func (b *Bot) ServeCommand(w http.ResponseWriter, r *http.Request) {
+	if !b.verified(w, r) {
+		return
+	}
+	slash, err := api.SlashCommandParse(r)
+	if err != nil {
+		http.Error(w, "the body is not a form: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	if r.PostForm.Get("ssl_check") == "1" {
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(b.answer(r.Context(), slash)) // Slack has hung up, if this fails
+}
+
+// ServeAction handles a signed click.
+func (b *Bot) ServeAction(w http.ResponseWriter, r *http.Request) {
+	if !b.verified(w, r) || r.FormValue("ssl_check") == "1" {
+		return
+	}
+	click, err := api.InteractionCallbackParse(r)
+	if err != nil {
+		http.Error(w, "the form has no click in its payload field: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	b.click(r.Context(), click)
+}
+
+// verified checks Slack's signature, and answers a request that lacks it.
+func (b *Bot) verified(w http.ResponseWriter, r *http.Request) bool {
+	code, err := b.verify(w, r)
+	if err != nil {
+		w.Header().Set("Connection", "close")
+		http.Error(w, err.Error(), code)
+	}
+	return err == nil
+}
+
+func (b *Bot) verify(w http.ResponseWriter, r *http.Request) (int, error) {
+	file := b.settings().SigningSecretFile
+	if file == "" {
+		return http.StatusNotFound, errors.New("slack.signingSecretFile is not set")
+	}
+	signingSecret, err := secret.Read(file)
+	if err != nil {
+		b.complain("signing secret", err)
+		return http.StatusServiceUnavailable, errors.New("the signing secret cannot be read")
+	}
+	b.recovered("signing secret")
+	verifier, err := api.NewSecretsVerifier(r.Header, signingSecret)
+	if err != nil {
+		return http.StatusUnauthorized, errors.New("the signature is missing, malformed or over five minutes old")
+	}
+	body, err := io.ReadAll(io.TeeReader(http.MaxBytesReader(w, r.Body, maxRequestBytes), &verifier))
+	if err != nil {
+		return http.StatusRequestEntityTooLarge, errors.New("the body is larger than 256 KiB, or was cut short")
+	}
+	if verifier.Ensure() != nil {
+		return http.StatusUnauthorized, errors.New("the signature does not match slack.signingSecretFile")
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return http.StatusOK, nil
+}

@@ -1,0 +1,56 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	api "github.com/slack-go/slack"
+)
+
+// ErrChannelName means that a channel cannot be probed, as only its name is known.
+var ErrChannelName = errors.New("a channel's name cannot be checked without posting to it")
+
+var channelID = regexp.MustCompile(`^[CGD][A-Z0-9]+$`)
+
+// Fix says how to mend what a probe found.
+func Fix(err error) string { return diagnose(err).fix }
+
+// ProbeToken returns the name of the workspace that the bot token belongs to.
+func (s Settings) ProbeToken(ctx context.Context) (string, error) {
+	client, err := s.client()
+	if err != nil {
+		return "", err
+	}
+	identity, err := client.AuthTestContext(ctx)
+	if err != nil {
+		return "", err
+	}
+	return identity.Team, nil
+}
+
+// ProbeAppToken asks for a socket, and does not dial it.
+func (s Settings) ProbeAppToken(ctx context.Context) error {
+	client, err := s.socketClient()
+	if err == nil {
+		_, _, err = client.StartSocketModeContext(ctx)
+	}
+	return err
+}
+
+// ProbeChannel edits a message that does not exist: that needs no further scope, and shows no one anything.
+func (s Settings) ProbeChannel(ctx context.Context, channel string) error {
+	if !channelID.MatchString(channel) {
+		return ErrChannelName
+	}
+	client, err := s.client()
+	if err != nil {
+		return err
+	}
+	_, _, _, err = client.UpdateMessageContext(ctx, channel, "1000000000.000000", api.MsgOptionText("probe", false))
+	if err == nil || diagnose(err).class == messageGone {
+		return nil
+	}
+	return fmt.Errorf("channel %s: %w", channel, err)
+}

@@ -1,0 +1,90 @@
+package slack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	api "github.com/slack-go/slack"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+const metadataType = "rebalancebot_post"
+
+func (c *courier) send(ctx context.Context, p *parcel) error {
+	if p.method() == updateMethod {
+		return c.call(updateMethod, func(client *api.Client) error {
+			_, _, _, err := client.UpdateMessageContext(ctx, p.post.Channel, p.post.Timestamp, p.message.options()...)
+			return err
+		})
+	}
+	id := p.id()
+	if (c.doubted[id] || p.since.Before(c.began)) && c.findPost(ctx, p) {
+		delete(c.doubted, id)
+		return nil
+	}
+	metadata := api.MsgOptionMetadata(api.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"id": id}})
+	err := c.call(postMethod, func(client *api.Client) error {
+		channel, timestamp, err := client.PostMessageContext(ctx, p.channel, append(p.message.options(), metadata)...)
+		if err == nil && timestamp == "" {
+			return errors.New("the answer names no message")
+		}
+		if err == nil {
+			p.post.Channel, p.post.Timestamp = channel, timestamp
+		}
+		return err
+	})
+	if delete(c.doubted, id); err != nil && diagnose(err).class == unavailable {
+		c.doubted[id] = true
+	}
+	return err
+}
+
+// findPost looks for a post whose receipt was lost to a crash or an error. The
+// search needs an optional scope; without it, a post is doubled rather than lost.
+func (c *courier) findPost(ctx context.Context, p *parcel) (found bool) {
+	_ = c.call("conversations.history", func(client *api.Client) error {
+		history, err := client.GetConversationHistoryContext(ctx, &api.GetConversationHistoryParameters{
+			ChannelID: p.channel, Oldest: fmt.Sprint(p.since.Add(-time.Minute).Unix()), IncludeAllMetadata: true,
+		})
+		if err != nil {
+			return err
+		}
+		for _, m := range history.Messages {
+			if m.Metadata.EventType == metadataType && m.Metadata.EventPayload["id"] == p.id() {
+				// Its content may be outdated, which an edit then mends.
+				p.post, found = rebalance.Post{Channel: p.channel, Timestamp: m.Timestamp, Digest: "found"}, true
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+// keepReceipt insists, because a receipt that is not stored means a second post.
+func (c *courier) keepReceipt(ctx context.Context, p *parcel) {
+	defer c.look(p.cluster)
+	for {
+		// A clean shutdown gets one last try.
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		_, err := c.states.Advance(attempt, p.cluster, func(s *rebalance.State) error {
+			if _, stored := c.states.Get(p.cluster); !stored {
+				return store.ErrSkip // its Kafka is gone
+			}
+			p.markDelivered(s)
+			return nil
+		})
+		cancel()
+		if err == nil {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(firstRetry):
+		}
+	}
+}

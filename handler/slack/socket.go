@@ -1,0 +1,90 @@
+package slack
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	api "github.com/slack-go/slack"
+	"github.com/slack-go/slack/socketmode"
+
+	"github.com/rebalancebot/rebalancebot/handler/secret"
+)
+
+const socketSubject = "Socket Mode"
+
+// Listen takes commands over Socket Mode until the context ends. Every replica
+// listens, as any can store a request: without the API server there is no
+// leader, and people must still get an answer.
+func (b *Bot) Listen(ctx context.Context) {
+	connected := promauto.With(b.registry).NewGauge(prometheus.GaugeOpts{
+		Name: "rebalancebot_slack_socket_connected", Help: "Whether the Socket Mode connection is open.",
+	})
+	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
+		err := b.dial(ctx, func(open bool) {
+			if connected.Set(0); open {
+				connected.Set(1)
+				delay = firstRetry / 2
+			}
+		})
+		if ctx.Err() != nil {
+			return
+		}
+		b.complain(socketSubject, err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(delay):
+		}
+	}
+}
+
+// dial runs one client, which redials a dead socket by itself. It gives up at
+// the first failed attempt, so that the next one reads the token again.
+func (b *Bot) dial(ctx context.Context, setOpen func(bool)) error {
+	client, err := b.settings().socketClient()
+	if err != nil {
+		return err
+	}
+	socket := socketmode.New(client)
+
+	var group sync.WaitGroup
+	defer group.Wait()
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	defer setOpen(false)
+	group.Go(func() { end(socket.RunContext(ctx)) })
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case event := <-socket.Events:
+			switch data := event.Data.(type) {
+			case *api.ConnectingEvent:
+				setOpen(false)
+			case *socketmode.ConnectedEvent:
+				setOpen(true)
+				b.recovered(socketSubject)
+			case *api.ConnectionErrorEvent:
+				return secret.WithoutURL(data.ErrorObj)
+			case api.SlashCommand:
+				group.Go(func() { b.acknowledge(ctx, socket, event, b.answer(ctx, data)) })
+			case api.InteractionCallback:
+				b.acknowledge(ctx, socket, event, nil)
+				b.click(ctx, data)
+			}
+		}
+	}
+}
+
+func (b *Bot) acknowledge(ctx context.Context, socket *socketmode.Client, event socketmode.Event, answer *api.WebhookMessage) {
+	response := socketmode.Response{EnvelopeID: event.Request.EnvelopeID}
+	if answer != nil {
+		response.Payload = answer
+	}
+	if err := socket.SendCtx(ctx, response); err != nil {
+		b.log.Warn("Slack request not acknowledged", "err", err)
+	}
+}

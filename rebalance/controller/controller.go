@@ -1,0 +1,173 @@
+// Package controller runs the state machine for every cluster: it observes,
+// decides, stores, and only then acts.
+package controller
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/util/workqueue"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/mirror"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+	"github.com/rebalancebot/rebalancebot/rebalance/strimzi"
+)
+
+const (
+	workers = 16
+	// passTimeout frees a worker from a request that hangs.
+	passTimeout = 10 * time.Second
+)
+
+// Settings is the configuration at one moment.
+type Settings struct {
+	Policy        func(id rebalance.ClusterID, kafkaLabels map[string]string) rebalance.Policy
+	MaxConcurrent int
+	// ListAlerts reads Alertmanager's API. It is nil if that is not configured.
+	ListAlerts func(context.Context) (Alerts, error)
+}
+
+// Dependencies is what a Controller works with.
+type Dependencies struct {
+	Store    *store.Store
+	Kafkas   *strimzi.Directory
+	Settings func() Settings
+	// Leading is asked before every write.
+	Leading func() bool
+	Events  record.EventRecorder
+	Log     *slog.Logger
+}
+
+// Controller decides and acts while Lead runs.
+type Controller struct {
+	Dependencies
+	metrics *metrics
+	current atomic.Pointer[term]
+}
+
+// New returns a controller, and registers its metrics.
+func New(deps Dependencies, registry prometheus.Registerer) *Controller {
+	c := &Controller{Dependencies: deps}
+	c.metrics = newMetrics(registry, deps.Store, func() bool { return c.current.Load() != nil })
+	return c
+}
+
+// term is one unbroken stretch of leadership. Nothing in it needs to outlive it.
+type term struct {
+	*Controller
+	queue    workqueue.TypedRateLimitingInterface[rebalance.ClusterID]
+	view     *strimzi.View
+	slots    *slots
+	evidence *evidence
+	// writeErrs and warnedAt map a cluster to a string and to a time.Time.
+	writeErrs, warnedAt sync.Map
+}
+
+// Lead works until the context ends. Once its view is complete, it also runs the leader's other duties.
+func (c *Controller) Lead(ctx context.Context, duties ...func(context.Context)) {
+	t := &term{Controller: c, queue: workqueue.NewTypedRateLimitingQueue(
+		workqueue.NewTypedItemExponentialFailureRateLimiter[rebalance.ClusterID](50*time.Millisecond, 5*time.Second))}
+	t.view = c.Kafkas.NewView(t.queue.Add)
+	t.slots, t.evidence = newSlots(t.queue.Add), newEvidence()
+	defer c.Store.Listen(t.stateChanged)()
+
+	var group sync.WaitGroup
+	defer group.Wait()
+	defer t.queue.ShutDown()
+	if !mirror.Start(ctx, &group, t.view.Feeds()...) || !t.catchUp(ctx) {
+		return
+	}
+	for _, state := range c.Store.Clusters() {
+		if c.Kafkas.Get(state.Cluster) != nil {
+			t.slots.restore(state)
+		}
+	}
+	c.current.Store(t)
+	defer c.current.Store(nil)
+	c.Log.Info("leading")
+	defer c.Log.Info("no longer leading")
+
+	t.wakeAll()
+	for range workers {
+		group.Go(func() { t.work(ctx) })
+	}
+	for _, duty := range append(duties, t.readAlerts) {
+		group.Go(func() { duty(ctx) })
+	}
+	<-ctx.Done()
+}
+
+// catchUp makes sure that the previous leader's last writes are in the cache.
+func (t *term) catchUp(ctx context.Context) bool {
+	for err := t.Store.Load(ctx); err != nil; err = t.Store.Load(ctx) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(time.Second):
+			t.Log.Error("state not loaded", "err", err)
+		}
+	}
+	return true
+}
+
+// Reconsider decides again for every cluster, as after a change of settings.
+func (c *Controller) Reconsider() {
+	if t := c.current.Load(); t != nil {
+		t.wakeAll()
+	}
+}
+
+func (t *term) stateChanged(id rebalance.ClusterID, news bool) {
+	switch {
+	case !news:
+	case id == rebalance.All:
+		t.wakeAll()
+	default:
+		t.queue.Add(id)
+	}
+}
+
+// wakeAll puts running clusters first, since the news may be "stop all".
+func (t *term) wakeAll() {
+	states := t.Store.Clusters()
+	for _, state := range states {
+		if state.Phase.Executing() {
+			t.queue.Add(state.Cluster)
+		}
+	}
+	t.queue.Add(rebalance.All)
+	for _, state := range states {
+		t.queue.Add(state.Cluster)
+	}
+	for _, kafka := range t.Kafkas.All() {
+		t.queue.Add(kafka.ID)
+	}
+}
+
+func (t *term) work(ctx context.Context) {
+	for {
+		id, shutDown := t.queue.Get()
+		if shutDown || ctx.Err() != nil {
+			return
+		}
+		pass, cancel := context.WithTimeout(ctx, passTimeout)
+		err := t.reconcile(pass, id)
+		cancel()
+		switch {
+		case err == nil:
+			t.queue.Forget(id)
+		case ctx.Err() == nil:
+			if t.queue.NumRequeues(id) == 0 {
+				t.Log.Error("decision not carried out; retrying", "cluster", id, "err", err)
+			}
+			t.queue.AddRateLimited(id)
+		}
+		t.queue.Done(id)
+	}
+}

@@ -1,0 +1,124 @@
+package controller
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+const listTimeout = 5 * time.Second
+
+// Alerts is one reading of Alertmanager's API.
+type Alerts struct {
+	Anomalies map[rebalance.ClusterID][]rebalance.Anomaly
+	// Complete is false while a restarted Alertmanager may still lack alerts.
+	Complete bool
+}
+
+// evidence shares each reading of Alertmanager among the clusters that asked for one.
+type evidence struct {
+	wanted chan struct{}
+
+	mu      sync.Mutex
+	last    rebalance.Evidence
+	alerts  Alerts
+	waiting map[rebalance.ClusterID]struct{}
+}
+
+func newEvidence() *evidence {
+	e := &evidence{wanted: make(chan struct{}, 1), waiting: map[rebalance.ClusterID]struct{}{}}
+	e.request(rebalance.All) // the reading at start-up
+	return e
+}
+
+func (e *evidence) about(id rebalance.ClusterID) *rebalance.Evidence {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	about := e.last
+	about.Blank = !about.ReadAt.IsZero() && !e.alerts.Complete && len(e.alerts.Anomalies[id]) == 0
+	return &about
+}
+
+func (e *evidence) request(id rebalance.ClusterID) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.waiting) == 0 {
+		e.wanted <- struct{}{}
+	}
+	e.waiting[id] = struct{}{}
+}
+
+// publish returns the clusters that waited for the reading.
+func (e *evidence) publish(alerts Alerts, err error) map[rebalance.ClusterID]struct{} {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.alerts, e.last = alerts, rebalance.Evidence{ReadAt: time.Now().UTC()}
+	if err != nil {
+		e.last.Err = rebalance.Shorten(err.Error(), 300)
+	}
+	waited := e.waiting
+	e.waiting = map[rebalance.ClusterID]struct{}{}
+	return waited
+}
+
+func (t *term) readAlerts(ctx context.Context) {
+	failing := false
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-t.evidence.wanted:
+		}
+		alerts, err := t.confirmAnomalies(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			t.Log.Error("Alertmanager not read", "err", err)
+		}
+		failing = err != nil
+		for id := range t.evidence.publish(alerts, err) {
+			t.queue.Add(id)
+		}
+	}
+}
+
+// confirmAnomalies reads Alertmanager, and stores what that changes in any cluster's records.
+func (t *term) confirmAnomalies(ctx context.Context) (Alerts, error) {
+	settings, askedAt := t.Settings(), time.Now().UTC()
+	if settings.ListAlerts == nil {
+		return Alerts{Complete: true}, nil
+	}
+	listing, cancel := context.WithTimeout(ctx, listTimeout)
+	defer cancel()
+	alerts, err := settings.ListAlerts(listing)
+	if err != nil {
+		return Alerts{}, err
+	}
+	for _, kafka := range t.Kafkas.All() {
+		listing := rebalance.Listing{Anomalies: alerts.Anomalies[kafka.ID], AskedAt: askedAt, Complete: alerts.Complete}
+		if state, _ := t.Store.Get(kafka.ID); len(listing.Anomalies) == 0 && len(state.Anomalies) == 0 {
+			continue
+		}
+		if err := t.confirm(ctx, kafka.ID, listing, settings.Policy(kafka.ID, kafka.Labels)); err != nil {
+			return Alerts{}, err
+		}
+	}
+	return alerts, nil
+}
+
+func (t *term) confirm(ctx context.Context, id rebalance.ClusterID, listing rebalance.Listing, policy rebalance.Policy) error {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	_, err := t.Store.Advance(ctx, id, func(state *rebalance.State) error {
+		before := slices.Clone(state.Anomalies)
+		if state.Confirm(listing, policy.StaleAfter); reflect.DeepEqual(before, state.Anomalies) {
+			return store.ErrSkip
+		}
+		t.queue.Add(id) // its decision waits for this write
+		return nil
+	})
+	return err
+}

@@ -1,0 +1,42 @@
+package controller
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+// Record stores what one notification says about one cluster, in one write at
+// most. Any replica may call it.
+func (c *Controller) Record(ctx context.Context, id rebalance.ClusterID, reports []rebalance.Report) error {
+	var labels map[string]string
+	if kafka := c.Kafkas.Get(id); kafka != nil {
+		labels = kafka.Labels
+	}
+	staleAfter := c.Settings().Policy(id, labels).StaleAfter
+	_, err := c.Store.Update(ctx, id, func(state *rebalance.State) error {
+		if !slices.ContainsFunc(reports, func(r rebalance.Report) bool { return !state.Repeats(r, staleAfter) }) {
+			return store.ErrSkip
+		}
+		for _, report := range reports {
+			state.Record(report)
+		}
+		return nil
+	})
+	return err
+}
+
+// ReportUnroutable tells people of an alert that reaches no Kafka, once a day for each key.
+func (c *Controller) ReportUnroutable(ctx context.Context, key, detail string) error {
+	notice := rebalance.Notice{At: time.Now().UTC(), Topic: rebalance.TopicUnroutable, Level: rebalance.Posted, Text: detail}
+	_, err := c.Store.Update(ctx, rebalance.All, func(state *rebalance.State) error {
+		if !state.NoteDaily(key, notice) {
+			return store.ErrSkip
+		}
+		return nil
+	})
+	return err
+}

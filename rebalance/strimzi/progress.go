@@ -1,0 +1,69 @@
+package strimzi
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// maxBrokers bounds the state. A larger cluster's plan goes without loads.
+const maxBrokers = 500
+
+// report is what is kept of the ConfigMap that Strimzi writes beside a
+// KafkaRebalance. Its parts come and go, and what is missing stays unset.
+type report struct {
+	brokers  []rebalance.BrokerLoad
+	progress *rebalance.Progress
+}
+
+func readReport(configMap *corev1.ConfigMap) (rebalance.ClusterID, report) {
+	id := rebalance.ClusterID{Namespace: configMap.Namespace, Name: configMap.Labels[kafkaLabel]}
+	return id, report{brokers: readLoads(configMap.Data["brokerLoad.json"]), progress: readProgress(configMap.Data)}
+}
+
+func readProgress(data map[string]string) *rebalance.Progress {
+	percent, err := strconv.Atoi(data["completedByteMovementPercentage"])
+	if err != nil {
+		return nil
+	}
+	progress := &rebalance.Progress{Percent: min(max(percent, 0), 100)}
+	progress.MinutesLeft, _ = strconv.Atoi(data["estimatedTimeToCompletionInMinutes"])
+	var executor struct {
+		FinishedMB float64 `json:"finishedDataMovement"`
+	}
+	if json.Unmarshal([]byte(data["executorState.json"]), &executor) == nil {
+		progress.Bytes = int64(executor.FinishedMB * mebibyte)
+	}
+	return progress
+}
+
+type change struct {
+	Before *float64 `json:"before"`
+	After  float64  `json:"after"`
+}
+
+func (c change) before() float64 { return *cmp.Or(c.Before, &c.After) }
+
+func readLoads(text string) (brokers []rebalance.BrokerLoad) {
+	var loads map[int]struct {
+		Disk     change `json:"diskUsedMB"`
+		Replicas change `json:"replicas"`
+	}
+	if json.Unmarshal([]byte(text), &loads) != nil || len(loads) > maxBrokers {
+		return nil
+	}
+	for id, load := range loads {
+		brokers = append(brokers, rebalance.BrokerLoad{
+			ID:         id,
+			DiskBefore: int64(load.Disk.before() * mebibyte), DiskAfter: int64(load.Disk.After * mebibyte),
+			ReplicasBefore: int(load.Replicas.before()), ReplicasAfter: int(load.Replicas.After),
+		})
+	}
+	slices.SortFunc(brokers, func(a, b rebalance.BrokerLoad) int { return cmp.Compare(a.ID, b.ID) })
+	return brokers
+}

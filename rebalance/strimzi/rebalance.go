@@ -1,0 +1,144 @@
+package strimzi
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// Strimzi's annotations.
+const (
+	commandAnnotation      = "strimzi.io/rebalance"
+	autoApprovalAnnotation = "strimzi.io/rebalance-auto-approval"
+	templateAnnotation     = "strimzi.io/rebalance-template"
+	pauseAnnotation        = "strimzi.io/pause-reconciliation"
+)
+
+// The bot's own marks. Strimzi copies the labels to the progress ConfigMap.
+const (
+	ownerLabel        = "rebalancebot.io/owner"
+	kafkaLabel        = "rebalancebot.io/kafka"
+	numberLabel       = "rebalancebot.io/number"
+	triggerAnnotation = "rebalancebot.io/trigger"
+	markerAnnotation  = "rebalancebot.io/approved"
+	polledAnnotation  = "rebalancebot.io/polled-at"
+	finalizer         = "rebalancebot.io/stop-first"
+)
+
+const mebibyte = 1 << 20
+
+// resourceName fits a label value, which Strimzi makes of it.
+func resourceName(kafka string, number int) string {
+	suffix := "-rebalancebot-" + strconv.Itoa(number)
+	if room := 63 - len(suffix); len(kafka) > room {
+		kafka = fmt.Sprintf("%s-%08x", strings.TrimRight(kafka[:room-9], ".-"), crc32.ChecksumIEEE([]byte(kafka)))
+	}
+	return kafka + suffix
+}
+
+// resource is what is kept of a KafkaRebalance.
+type resource struct {
+	rebalance.Resource
+	own        bool
+	kafkaUID   string
+	finalizers []string
+}
+
+type rebalanceResource struct {
+	Spec   rebalance.Spec `json:"spec"`
+	Status struct {
+		ObservedGeneration int64       `json:"observedGeneration"`
+		Conditions         []condition `json:"conditions"`
+		SessionID          string      `json:"sessionId"`
+		OptimizationResult struct {
+			DataToMoveMB        *float64 `json:"dataToMoveMB"`
+			NumReplicaMovements int      `json:"numReplicaMovements"`
+			NumLeaderMovements  int      `json:"numLeaderMovements"`
+			ScoreBefore         float64  `json:"onDemandBalancednessScoreBefore"`
+			ScoreAfter          float64  `json:"onDemandBalancednessScoreAfter"`
+		} `json:"optimizationResult"`
+	} `json:"status"`
+}
+
+var states = []rebalance.ResourceState{
+	rebalance.ResourcePending, rebalance.ResourceProposed, rebalance.ResourceRebalancing, rebalance.ResourceReady,
+	rebalance.ResourceStopped, rebalance.ResourceNotReady, rebalance.ResourcePaused,
+}
+
+func (c *Client) readRebalance(object *unstructured.Unstructured) (rebalance.ClusterID, *resource) {
+	id, annotations := labelledCluster(object), object.GetAnnotations()
+	r := &resource{finalizers: object.GetFinalizers(), Resource: rebalance.Resource{
+		Name:       object.GetName(),
+		Version:    object.GetResourceVersion(),
+		Generation: object.GetGeneration(),
+		IsTemplate: isTrue(annotations[templateAnnotation]),
+		Command:    rebalance.Command(annotations[commandAnnotation]),
+		Paused:     isTrue(annotations[pauseAnnotation]),
+		Deleting:   object.GetDeletionTimestamp() != nil,
+		State:      rebalance.ResourceNew,
+	}}
+	if r.Command == "" && isTrue(annotations[autoApprovalAnnotation]) {
+		r.Command = rebalance.CommandApprove
+	}
+	if kafka, own := c.readMarks(object, r); own {
+		id.Name = kafka
+	}
+
+	parsed, err := parse[rebalanceResource](object)
+	if err != nil {
+		r.State, r.Message = rebalance.ResourceNotReady, err.Error()
+		return id, r
+	}
+	status := parsed.Status
+	r.Spec, r.Session, r.Unprocessed = parsed.Spec, status.SessionID, lags(object, status.ObservedGeneration)
+	for _, cond := range status.Conditions {
+		if state := rebalance.ResourceState(cond.Type); cond.Status == "True" && slices.Contains(states, state) {
+			r.State, r.Since = state, parseTime(cond.LastTransitionTime)
+			if r.Message = cond.Message; cond.Reason != "" && cond.Reason != "CompletionException" {
+				r.Message = cond.Reason + ": " + cond.Message
+			}
+		}
+	}
+	if result := status.OptimizationResult; result.DataToMoveMB != nil {
+		r.Plan = &rebalance.Plan{
+			Bytes:        int64(*result.DataToMoveMB * mebibyte),
+			ReplicaMoves: result.NumReplicaMovements, LeaderMoves: result.NumLeaderMovements,
+			ScoreBefore: result.ScoreBefore, ScoreAfter: result.ScoreAfter,
+		}
+	}
+	return id, r
+}
+
+// readMarks recognises the bot's own resources. A copy that someone made of one
+// has the labels, but not the name that goes with them.
+func (c *Client) readMarks(object metav1.Object, r *resource) (kafka string, own bool) {
+	labels, annotations := object.GetLabels(), object.GetAnnotations()
+	number, _ := strconv.Atoi(labels[numberLabel])
+	if labels[ownerLabel] != c.owner || number <= 0 || r.Name != resourceName(labels[kafkaLabel], number) {
+		return "", false
+	}
+	r.own, r.Number = true, number
+	r.Trigger = rebalance.Trigger(annotations[triggerAnnotation])
+	r.PolledAt = parseTime(annotations[polledAnnotation])
+	r.Paused = r.Paused || r.IsTemplate // Strimzi skips both
+	if text, marked := annotations[markerAnnotation]; marked {
+		// A damaged marker still says that the resource was approved, though for nothing.
+		if r.Marker = new(rebalance.Marker); json.Unmarshal([]byte(text), r.Marker) != nil {
+			*r.Marker = rebalance.Marker{}
+		}
+	}
+	for _, owner := range object.GetOwnerReferences() {
+		if owner.Kind == "Kafka" {
+			r.kafkaUID = string(owner.UID)
+		}
+	}
+	return labels[kafkaLabel], true
+}

@@ -1,0 +1,131 @@
+package strimzi
+
+import (
+	"cmp"
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/mirror"
+)
+
+// View is all that the leader watches besides the Kafkas. Each term of
+// leadership takes a new one, so it never starts from an outdated cache.
+type View struct {
+	client     *Client
+	rebalances *mirror.Mirror[*resource]
+	reports    *mirror.Mirror[report]
+	podSets    *mirror.Mirror[string]
+	nodePools  *mirror.Mirror[nodePool]
+}
+
+// NewView returns a view that, once fed, calls changed with each cluster whose
+// observation may differ. It takes over from the directory's previous view.
+func (d *Directory) NewView(changed func(rebalance.ClusterID)) *View {
+	d.changed.Store(&changed)
+	return &View{
+		client: d.client,
+		rebalances: mirror.New(func(item mirror.Item[*resource]) {
+			if item.Value.own {
+				changed(item.Group)
+				return
+			}
+			for _, kafka := range d.In(item.Name.Namespace) { // it may be anyone's template
+				changed(kafka.ID)
+			}
+		}),
+		reports:   mirror.New(byGroup[report](changed)),
+		podSets:   mirror.New(byGroup[string](changed)),
+		nodePools: mirror.New(byGroup[nodePool](changed)),
+	}
+}
+
+func byGroup[T any](changed func(rebalance.ClusterID)) func(mirror.Item[T]) {
+	return func(item mirror.Item[T]) { changed(item.Group) }
+}
+
+// Feeds keep the view up to date.
+func (v *View) Feeds() (feeds []mirror.Feed) {
+	c := v.client
+	for _, namespace := range c.namespaces {
+		configMaps := c.core.ConfigMaps(namespace)
+		reports := mirror.Source[*corev1.ConfigMap, report]{
+			Mirror:    v.reports,
+			Resource:  "progress ConfigMaps",
+			Namespace: namespace,
+			Selector:  ownerLabel + "=" + c.owner,
+			Example:   &corev1.ConfigMap{},
+			List: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+				return configMaps.List(ctx, options)
+			},
+			Watch:   configMaps.Watch,
+			Convert: readReport,
+		}
+		feeds = append(feeds, reports,
+			source(c, v.rebalances, Rebalances, namespace, c.readRebalance),
+			source(c, v.podSets, PodSets, namespace, readPodSet),
+			source(c, v.nodePools, NodePools, namespace, readNodePool))
+	}
+	return feeds
+}
+
+// Observe fills in the parts of an observation that come from Strimzi.
+func (v *View) Observe(kafka *Kafka, template string) rebalance.Observation {
+	seen := rebalance.Observation{Kafka: kafka.Kafka}
+	for _, rolling := range v.podSets.Group(kafka.ID) {
+		seen.Kafka.Rolling = cmp.Or(rolling, seen.Kafka.Rolling)
+	}
+	for _, pool := range v.nodePools.Group(kafka.ID) {
+		seen.Kafka.Scaling = cmp.Or(pool.scaling, seen.Kafka.Scaling)
+		seen.Kafka.Rolling = cmp.Or(seen.Kafka.Rolling, pool.rolling)
+	}
+	for _, r := range v.rebalances.Group(kafka.ID) {
+		switch {
+		case r.own:
+			own := v.withReport(kafka.ID.Namespace, r.Resource)
+			own.Inherited = r.kafkaUID != "" && r.kafkaUID != kafka.UID
+			seen.Own = append(seen.Own, own)
+		case !r.IsTemplate:
+			seen.Others = append(seen.Others, r.Resource)
+		}
+	}
+	if item, ok := v.rebalances.Get(kafka.ID.Namespace, template); ok {
+		seen.Template = &item.Value.Resource
+	}
+	return seen
+}
+
+func (v *View) withReport(namespace string, r rebalance.Resource) rebalance.Resource {
+	item, _ := v.reports.Get(namespace, r.Name)
+	r.Progress = item.Value.progress
+	if r.Plan != nil {
+		r.Plan = new(*r.Plan)
+		r.Plan.Brokers = item.Value.brokers
+	}
+	return r
+}
+
+// Own returns the bot's resources for a cluster, whose Kafka may be gone.
+func (v *View) Own(id rebalance.ClusterID) (own []rebalance.Resource) {
+	for _, r := range v.rebalances.Group(id) {
+		if r.own {
+			own = append(own, r.Resource)
+		}
+	}
+	return own
+}
+
+// Snapshot lists everything once, for a caller that does not go on watching.
+func (c *Client) Snapshot(ctx context.Context) ([]*Kafka, *View, error) {
+	directory := c.NewDirectory()
+	view := directory.NewView(func(rebalance.ClusterID) {})
+	for _, feed := range append(directory.Feeds(), view.Feeds()...) {
+		if err := feed.Load(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	return directory.All(), view, nil
+}

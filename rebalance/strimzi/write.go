@@ -1,0 +1,167 @@
+package strimzi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// patch is a JSON merge patch that applies to one version only. A nil annotation is removed.
+type patch struct {
+	Metadata struct {
+		ResourceVersion string             `json:"resourceVersion"`
+		Annotations     map[string]*string `json:"annotations,omitempty"`
+		Finalizers      *[]string          `json:"finalizers,omitzero"`
+	} `json:"metadata"`
+	Status *statusPatch `json:"status,omitzero"`
+}
+
+type statusPatch struct {
+	Conditions         []condition `json:"conditions"`
+	SessionID          string      `json:"sessionId"`
+	ObservedGeneration int64       `json:"observedGeneration"`
+	// OptimizationResult is always null: any that is there belongs to a later proposal.
+	OptimizationResult *struct{} `json:"optimizationResult"`
+}
+
+// Apply carries out an effect. A resource that has changed meanwhile is no
+// error: its watch event leads to the next decision.
+func (v *View) Apply(ctx context.Context, kafka *Kafka, effect rebalance.Effect) error {
+	var err error
+	if effect.Action == rebalance.Create {
+		err = v.create(ctx, kafka, effect.Target)
+	} else {
+		err = v.change(ctx, kafka.ID.Namespace, effect)
+	}
+	if err == nil || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) && effect.Action != rebalance.Create {
+		return nil
+	}
+	return fmt.Errorf("%s KafkaRebalance %s: %w", effect.Action, resourceName(kafka.ID.Name, effect.Target.Number), err)
+}
+
+func (v *View) create(ctx context.Context, kafka *Kafka, wanted rebalance.Resource) error {
+	type spec struct {
+		Mode           string `json:"mode"`
+		rebalance.Spec `json:",inline"`
+	}
+	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&struct {
+		metav1.TypeMeta `json:",inline"`
+		Metadata        metav1.ObjectMeta `json:"metadata"`
+		Spec            spec              `json:"spec"`
+	}{
+		TypeMeta: metav1.TypeMeta{APIVersion: v.client.APIVersion(), Kind: "KafkaRebalance"},
+		Metadata: metav1.ObjectMeta{
+			Name: resourceName(kafka.ID.Name, wanted.Number),
+			Labels: map[string]string{
+				clusterLabel: kafka.ID.Name,
+				ownerLabel:   v.client.owner,
+				kafkaLabel:   kafka.ID.Name,
+				numberLabel:  strconv.Itoa(wanted.Number),
+			},
+			Annotations:     map[string]string{triggerAnnotation: string(wanted.Trigger)},
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: v.client.APIVersion(), Kind: "Kafka", Name: kafka.ID.Name, UID: kafka.Reference.UID}},
+		},
+		Spec: spec{Mode: "full", Spec: wanted.Spec},
+	})
+	if err != nil {
+		return err
+	}
+	_, err = v.client.resource(Rebalances, kafka.ID.Namespace).Create(ctx, &unstructured.Unstructured{Object: object}, metav1.CreateOptions{})
+	return err
+}
+
+func (v *View) change(ctx context.Context, namespace string, effect rebalance.Effect) error {
+	target := effect.Target
+	cached, ok := v.rebalances.Get(namespace, target.Name)
+	if !ok || cached.Version != target.Version {
+		return nil
+	}
+	finalizers := cached.Value.finalizers
+	if effect.Action == rebalance.Delete {
+		return v.delete(ctx, namespace, target, finalizers)
+	}
+	p, err := patchFor(effect, finalizers)
+	if err != nil {
+		return err
+	}
+	_, err = v.patch(ctx, namespace, target, p)
+	return err
+}
+
+func patchFor(effect rebalance.Effect, finalizers []string) (patch, error) {
+	var p patch
+	annotations, now := map[string]*string{}, effect.At.Format(time.RFC3339Nano)
+	p.Metadata.Annotations = annotations
+	switch effect.Action {
+	case rebalance.Approve:
+		annotations[commandAnnotation] = new(string(rebalance.CommandApprove))
+	case rebalance.Poll:
+		annotations[polledAnnotation] = &now
+	case rebalance.SendStop:
+		annotations[commandAnnotation] = new(string(rebalance.CommandStop))
+	case rebalance.Clear:
+		for _, key := range []string{commandAnnotation, autoApprovalAnnotation, pauseAnnotation, templateAnnotation} {
+			annotations[key] = nil
+		}
+	case rebalance.Reattach:
+		p.Status = &statusPatch{
+			Conditions:         []condition{{Type: string(rebalance.ResourceRebalancing), Status: "True", LastTransitionTime: now}},
+			SessionID:          effect.Marker.Session,
+			ObservedGeneration: effect.Target.Generation,
+		}
+		return p, nil
+	}
+	if effect.Marker == nil {
+		return p, nil
+	}
+	marker, err := json.Marshal(effect.Marker)
+	annotations[markerAnnotation] = new(string(marker))
+	if !slices.Contains(finalizers, finalizer) && !effect.Target.Deleting {
+		p.Metadata.Finalizers = new(append(slices.Clone(finalizers), finalizer))
+	}
+	return p, err
+}
+
+// delete takes the finalizer off first, since Strimzi answers a deletion that waits with a new proposal.
+func (v *View) delete(ctx context.Context, namespace string, target rebalance.Resource, finalizers []string) (err error) {
+	if slices.Contains(finalizers, finalizer) {
+		var p patch
+		p.Metadata.Finalizers = new(slices.DeleteFunc(slices.Clone(finalizers), func(f string) bool { return f == finalizer }))
+		if target.Version, err = v.patch(ctx, namespace, target, p); err != nil {
+			return err
+		}
+	}
+	if target.Deleting {
+		return nil
+	}
+	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{ResourceVersion: &target.Version}}
+	return v.client.resource(Rebalances, namespace).Delete(ctx, target.Name, options)
+}
+
+func (v *View) patch(ctx context.Context, namespace string, target rebalance.Resource, p patch) (version string, err error) {
+	p.Metadata.ResourceVersion = target.Version
+	data, err := json.Marshal(p)
+	if err != nil {
+		return "", err
+	}
+	var subresources []string
+	if p.Status != nil {
+		subresources = []string{"status"}
+	}
+	patched, err := v.client.resource(Rebalances, namespace).Patch(ctx, target.Name, types.MergePatchType, data, metav1.PatchOptions{}, subresources...)
+	if err != nil {
+		return "", err
+	}
+	return patched.GetResourceVersion(), nil
+}
