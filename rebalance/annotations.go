@@ -83,8 +83,9 @@ func (m *machine) resumeFromMarker(r Resource) {
 		m.Run.Approval = &marker.Approval
 	}
 	m.start(r, marker.Approval)
-	if !r.moving() {
-		m.Run.Execution.Session, m.Run.Execution.ProgressedAt = marker.Session, m.now
+	m.Run.Execution.Session, m.Run.Execution.ProgressedAt = marker.Session, m.now
+	if !marker.StopSentAt.IsZero() {
+		m.stop(Stop{Reason: StopGaveWay, Detail: "it was being stopped when the state was lost"})
 	}
 	if last := m.seen.Fleet.LastStop; last.At.After(marker.Approval.At) {
 		m.Run.AfterFleetStop = marker.Approval.At

@@ -36,7 +36,8 @@ type Effect struct {
 func (m *machine) do(action Action, target Resource) {
 	effect := Effect{Action: action, Target: target, At: m.now}
 	if m.Phase.Executing() && action != Delete {
-		effect.Marker = &Marker{Approval: m.Run.Execution.Allowed, Session: m.Run.Execution.Session}
+		exec := m.Run.Execution
+		effect.Marker = &Marker{Approval: exec.Allowed, Session: exec.Session, StopSentAt: exec.StopSentAt}
 	}
 	m.decision.Effects = append(m.decision.Effects, effect)
 }

@@ -47,7 +47,7 @@ func (m *machine) follow() {
 		m.stopped()
 	case r.State == ResourceNotReady && r.Session != "" && (r.Session == exec.Session || exec.Session == ""):
 		m.taskEnded()
-	case !m.seen.Kafka.HasCruiseControl:
+	case !m.seen.Kafka.HasCruiseControl && !r.moving():
 		m.interrupted("Cruise Control was removed")
 	case r.State == ResourceRebalancing:
 		m.steer(*r)
@@ -75,7 +75,10 @@ func (m *machine) observeExecution(r Resource) {
 		exec.Session = r.Session
 		m.stop(Stop{Reason: StopTampered, Detail: "a leftover annotation began an execution that no one allowed"})
 	}
-	exec.Detached = false
+	if exec.Detached {
+		exec.Detached, exec.ReattachedAt = false, m.now
+		exec.StopSentAt, exec.StopLanded = time.Time{}, false
+	}
 	if m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)) {
 		exec.Overwritten, exec.Fallbacks = "", 0
 	}
@@ -93,26 +96,37 @@ func (m *machine) observeExecution(r Resource) {
 func (m *machine) steer(r Resource) {
 	exec := m.Run.Execution
 	switch {
-	case r.Command == CommandStop && !r.Paused:
-		if exec.StopSentAt.IsZero() {
-			exec.StopSentAt = m.now
-		}
-	case r.Unprocessed && !r.Paused || r.Command == CommandRefresh && !r.Paused:
-		// Strimzi is about to stop the execution, and any write could defeat that.
-	case r.Command != "" && m.Run.Stop == nil || r.Paused:
+	case r.Paused:
 		m.do(Clear, r)
+	case r.Command == CommandStop:
+		exec.StopSentAt, exec.StopLanded = earliest(exec.StopSentAt, m.now), true
+	case r.Unprocessed || r.Command == CommandRefresh:
+		// Strimzi is about to stop the execution, and any write could defeat that.
 	case m.Run.Stop != nil:
-		// A stop hits whatever Cruise Control executes, so first let Strimzi
-		// confirm that a re-attached task is still the one.
-		if m.passed(exec.ReattachedAt.Add(reattachProof)) {
-			exec.StopSentAt = m.now
-			m.do(SendStop, r)
-		}
+		m.sendStop(r)
+	case r.Command != "":
+		m.do(Clear, r)
 	case r.Marker == nil:
 		m.do(Poll, r) // adds the finalizer to a run that a person approved by hand
 	default:
 		m.poll(r, latest(exec.Since, exec.ReattachedAt))
 	}
+}
+
+func (m *machine) sendStop(r Resource) {
+	exec := m.Run.Execution
+	// A stop hits whatever Cruise Control executes, so first let Strimzi
+	// confirm that a re-attached task is still the one.
+	if !m.passed(exec.ReattachedAt.Add(reattachProof)) {
+		return
+	}
+	// Strimzi removes the annotation before it changes the state.
+	landed := exec.StopLanded || r.Marker != nil && r.Marker.StopSentAt.Equal(exec.StopSentAt)
+	if landed && !m.passed(exec.StopSentAt.Add(m.policy.PollInterval)) {
+		return
+	}
+	exec.StopSentAt, exec.StopLanded = m.now, false
+	m.do(SendStop, r)
 }
 
 func (m *machine) raiseAlarms() {

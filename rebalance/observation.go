@@ -109,8 +109,9 @@ type Resource struct {
 // Marker is what the bot notes on a resource that it approved. It prevents a
 // second approval, and is enough to rebuild a run whose state was lost.
 type Marker struct {
-	Approval Approval `json:"approval"`
-	Session  string   `json:"session,omitempty"`
+	Approval   Approval  `json:"approval"`
+	Session    string    `json:"session,omitempty"`
+	StopSentAt time.Time `json:"stopSentAt,omitzero"`
 }
 
 // Spec is the part of a KafkaRebalance's spec that applies in mode "full".

@@ -128,13 +128,16 @@ func (m *machine) timeOut(r *Resource) {
 // price decides whether a fresh plan is worth keeping.
 func (m *machine) price() {
 	m.goalsWereMet()
-	if run := m.Run; run.Plan.gains() || run.Trigger == ByPerson {
+	switch run := m.Run; {
+	case run.Trigger == ByUnfixableGoal:
+		m.end(OutcomeUnneeded, Logged, "the dry run met every hard goal, so it names none")
+	case run.Plan.gains() || run.Trigger == ByPerson:
 		m.Phase = Proposed
-		return
+	default:
+		const why = "Cruise Control finds nothing to gain with its goals"
+		m.backOffLonger(OutcomeNoGain, why, permanentBackOff)
+		m.end(OutcomeNoGain, Logged, why)
 	}
-	const why = "Cruise Control finds nothing to gain with its goals"
-	m.backOffLonger(OutcomeNoGain, why, permanentBackOff)
-	m.end(OutcomeNoGain, Logged, why)
 }
 
 // awaitStart handles the phase Proposed.

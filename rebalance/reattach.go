@@ -27,10 +27,12 @@ func (m *machine) reattach(r Resource) {
 		m.do(Clear, r)
 	case exec.Fallbacks >= maxFallbacks:
 		m.interrupted("Cruise Control restarted")
-	case m.seen.Kafka.NotReady == "" && m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)):
-		exec.ReattachedAt, exec.Overwritten = m.now, statusOf(r)
+	case m.seen.Kafka.NotReady != "":
+	case exec.OverwrittenVersion == r.Version:
+		m.do(Reattach, r) // the write has not landed, or has not been seen to
+	case m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)):
+		exec.ReattachedAt, exec.Overwritten, exec.OverwrittenVersion = m.now, statusOf(r), r.Version
 		m.do(Reattach, r)
-		m.wakeAt(m.now.Add(m.policy.PollInterval))
 	}
 }
 

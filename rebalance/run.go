@@ -56,6 +56,8 @@ func (r *Run) Routine() bool {
 		return r.Plan == nil
 	case r.Trigger == ByPerson || r.MovedBytes > 0:
 		return false
+	case r.Trigger == ByUnfixableGoal:
+		return true
 	case r.Outcome == OutcomeNoGain:
 		return r.Trigger != ByGoalViolation && r.Trigger != ByHotBroker
 	default:
@@ -140,7 +142,9 @@ type Execution struct {
 	Sent       bool      `json:"sent,omitzero"`
 	Withdrawn  bool      `json:"withdrawn,omitzero"`
 	RecalledAt time.Time `json:"recalledAt,omitzero"`
+	// StopLanded means that the stop last sent was seen on the resource.
 	StopSentAt time.Time `json:"stopSentAt,omitzero"`
+	StopLanded bool      `json:"stopLanded,omitzero"`
 
 	Progress     Progress  `json:"progress,omitzero"`
 	ProgressedAt time.Time `json:"progressedAt,omitzero"`
@@ -152,8 +156,9 @@ type Execution struct {
 	ReattachedAt time.Time `json:"reattachedAt,omitzero"`
 	// Overwritten identifies the status that the last re-attachment replaced,
 	// until Strimzi has answered.
-	Overwritten string `json:"overwritten,omitempty"`
-	Fallbacks   int    `json:"fallbacks,omitzero"`
+	Overwritten        string `json:"overwritten,omitempty"`
+	OverwrittenVersion string `json:"overwrittenVersion,omitempty"`
+	Fallbacks          int    `json:"fallbacks,omitzero"`
 }
 
 // Progress is how far an execution has come.

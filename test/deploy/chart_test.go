@@ -120,7 +120,7 @@ func TestUninstallStopsEveryRunFirst(t *testing.T) {
 	if hook := job.Annotations["helm.sh/hook"]; hook != "pre-delete" {
 		t.Errorf("the Job runs at %q, want pre-delete", hook)
 	}
-	if args := job.Spec.Template.Spec.Containers[0].Args; !slices.Equal(args, []string{"stop", "all", "--wait", "--timeout=10m"}) {
+	if args := job.Spec.Template.Spec.Containers[0].Args; !slices.Equal(args, []string{"stop", "all", "--wait", "--timeout=10m", "--missing-ok"}) {
 		t.Errorf("the Job runs %q", args)
 	}
 

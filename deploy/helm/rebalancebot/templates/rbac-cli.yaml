@@ -11,6 +11,11 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: {{ toJson $verbs }}
+  # To warn when no replica is there to act on a command.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [rebalancebot]
+    verbs: [get]
 {{- with get $.Values.cli (printf "%ss" $role) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,110 @@
+package rebalance_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	rb "github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+// randomSteps repeats the steps that lead to runs, so that the rest often meets one.
+var randomSteps = slices.Concat(
+	slices.Repeat([]string{"alert fires goalViolation", "person approves", "wait 10s", "wait 3m", "wait 20m", "kafka well", "bot up", "operator up"}, 4),
+	slices.Repeat([]string{"cc finishes", "cc well", "person resumes one", "person resumes all", "policy mode auto", "person approves now"}, 2),
+	expand("alert %s", "fires-once goalViolation", "arrives-late goalViolation", "silenced goalViolation", "silenced unhealthy"),
+	expand("alert fires %s", "consumerLag", "consumerLag:hot-broker", "consumerLag:stalled", "unfixableGoal", "unhealthy", "clientImpact", "reassigning"),
+	slices.Repeat(expand("alert resolves %s", "goalViolation", "consumerLag", "unfixableGoal", "unhealthy", "clientImpact", "reassigning"), 2),
+	expand("alertmanager %s", "up", "up", "down", "restarts"),
+	expand("kafka %s", "not-ready", "rolls", "scales", "loses-cc"),
+	expand("cc %s", "plans 500", "plans 10", "runs 300", "gains-nothing", "fails-on racks", "fails-on loading", "lacks-windows", "slow",
+		"unreachable", "refuses-stops 2", "fails-polls 2", "reaches 40", "fails", "restarts", "busy"),
+	expand("resource %s", "annotated approve", "annotated stop", "annotated refresh", "paused", "edited", "deleted", "vanishes"),
+	expand("manual %s", "proposes", "approves", "deletes"),
+	expand("person %s", "proposes", "rejects", "stops one", "stops all", "pauses one 10m", "pauses all 10m"),
+	expand("policy %s", "mode approve", "mode observe", "mode ignore", "window 12 30m", "scheduled 13 1h", "freeze 1m 10m", "anytime", "fleet full", "fleet free"),
+	[]string{"bot down", "bot down", "bot loses-state", "operator down", "wait 1s", "wait 2h"},
+)
+
+func expand(format string, variants ...string) (steps []string) {
+	for _, variant := range variants {
+		steps = append(steps, fmt.Sprintf(format, variant))
+	}
+	return steps
+}
+
+// The world checks the rest at each decision: no start under a hold, no second
+// approval, no execution called ended while it runs, and a bounded state.
+// Explore further with -rapid.seed=N -rapid.checks=N.
+func TestRandomHistories(t *testing.T) {
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		if err := flag.Set("rapid.seed", "1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	executions := 0
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWorld(t)
+		w.crashy, w.hasty = rapid.Bool().Draw(t, "crashy"), rapid.Bool().Draw(t, "hasty")
+		var mustEnd []string
+		for _, step := range rapid.SliceOfN(rapid.SampledFrom(rapid.Permutation(randomSteps).Draw(t, "order")), 30, 120).Draw(t, "steps") {
+			w.out.WriteString("# " + step + "\n")
+			if strings.HasPrefix(step, "person stops") && w.state.Phase.Executing() {
+				mustEnd = append(mustEnd, resourceName(w.state.Run.Resource))
+			}
+			if step == "bot loses-state" {
+				mustEnd = nil // and the request with it
+			}
+			w.do(step)
+			if moving := slices.DeleteFunc(w.observe().Own, func(r rb.Resource) bool { return r.State != rb.ResourceRebalancing }); len(moving) > 1 {
+				t.Fatalf("two runs at once:\n%s", w.out.String())
+			}
+		}
+		w.checkStopsTakeEffect(mustEnd)
+		w.checkReturnsToIdle()
+		executions += len(w.cc().Executions())
+	})
+	if executions == 0 {
+		t.Error("no history reached an execution")
+	}
+}
+
+func (w *world) doAll(steps ...string) {
+	for _, step := range steps {
+		w.out.WriteString("# " + step + "\n")
+		w.do(step)
+	}
+}
+
+func (w *world) checkStopsTakeEffect(names []string) {
+	w.doAll("bot up", "operator up", "kafka well", "cc well", "wait 3m")
+	for _, e := range w.cc().Executions() {
+		_, exists := w.strimzi.Get(e.Rebalance)
+		lost := !exists && slices.ContainsFunc(w.state.History, func(r rb.Run) bool { return r.Outcome == rb.OutcomeLost })
+		if e.Outcome == model.ExecutionRunning && slices.Contains(names, e.Rebalance) && !lost {
+			w.t.Fatalf("%s was told to stop, and runs on:\n%s", e.Rebalance, w.out.String())
+		}
+	}
+}
+
+func (w *world) checkReturnsToIdle() {
+	clear(w.alerts) // and no "resolved" ever comes
+	w.doAll("manual deletes", "policy anytime", "policy fleet free", "person resumes one", "person resumes all")
+	if w.evidence != nil {
+		w.doAll("alertmanager up")
+	}
+	for _, wait := range []string{"1m", "1h", "5h", "1d", "1d"} {
+		w.doAll("cc finishes", "wait "+wait)
+	}
+	if w.state.Run != nil && w.state.Run.Approval != nil {
+		w.doAll("cc finishes", "wait 9d") // an approval outlasts the rest
+	}
+	if left := w.strimzi.List(); w.state.Phase != rb.Idle || len(left) > 0 || len(w.state.Anomalies) > 0 {
+		w.t.Fatalf("with quiet inputs it stays %s, with %d resources:\n%s", w.state.Phase, len(left), w.out.String())
+	}
+}

@@ -1,0 +1,275 @@
+package rebalance_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	rb "github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+const (
+	gibibyte      = 1 << 30
+	strimziTimer  = 2 * time.Minute
+	alertRepeat   = time.Minute
+	maxStateBytes = 64 << 10
+)
+
+var (
+	cluster = rb.ClusterID{Namespace: "kafka", Name: "orders"}
+	// epoch is a Monday noon.
+	epoch = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
+)
+
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// world is one cluster on a fake clock: the state machine, the model of Strimzi
+// and an Alertmanager. It checks the invariants at every decision.
+type world struct {
+	t   failer
+	now time.Time
+	out strings.Builder
+
+	policy       rb.Policy
+	state, fleet rb.State
+	stored       string
+	wakeAt       time.Time
+	fleetFull    bool
+
+	kafka    rb.Kafka
+	template *rb.Resource
+	strimzi  *model.Cluster
+	marks    map[string]rb.Resource
+	alerts   map[string]*alert
+
+	// evidence is nil unless Alertmanager's API is configured.
+	evidence              *rb.Evidence
+	amDown                bool
+	amStartedAt           time.Time
+	botDown, operatorDown bool
+	// crashy loses the effects of each decision that wrote, and doubles each notification.
+	crashy bool
+	// hasty lets Strimzi make all its writes before the bot sees any.
+	hasty bool
+}
+
+type alert struct {
+	rb.Anomaly
+	repeats bool
+}
+
+func newWorld(t failer) *world {
+	return &world{
+		t: t, now: epoch, state: rb.NewState(cluster), fleet: rb.NewState(rb.All),
+		policy: rb.Policy{
+			Mode: rb.ModeAuto, Throttle: 50 << 20, Settle: 15 * time.Minute, PollInterval: 10 * time.Second, StaleAfter: 15 * time.Minute,
+			Budget: rb.Budget{PerRun: 100 * gibibyte, PerDay: 500 * gibibyte}, StopOnWindowClose: true,
+		},
+		kafka:   rb.Kafka{UID: "first", HasCruiseControl: true, DetectedGoals: []string{"RackAwareGoal", "DiskUsageDistributionGoal"}},
+		strimzi: model.NewCluster(cluster.Namespace, cluster.Name),
+		marks:   map[string]rb.Resource{},
+		alerts:  map[string]*alert{},
+	}
+}
+
+func (w *world) logf(format string, args ...any) {
+	fmt.Fprintf(&w.out, "%s %s\n", w.now.Format("Mon 15:04:05"), fmt.Sprintf(format, args...))
+}
+
+func (w *world) cc() *model.CruiseControl { return w.strimzi.CruiseControl }
+
+// settle lets the bot and Strimzi take turns until neither has anything to do.
+func (w *world) settle() {
+	for range 200 {
+		busy := !w.botDown && w.decide()
+		if !w.operatorDown {
+			_, stepped := w.strimzi.Step(w.now)
+			if busy = busy || stepped; w.hasty {
+				w.strimzi.Settle(w.now)
+			}
+		}
+		if !busy {
+			w.checkNothingRunsUnwatched()
+			return
+		}
+	}
+	w.t.Fatalf("the bot and Strimzi never come to rest:\n%s", w.out.String())
+}
+
+// advance wakes the bot only when it asked to be, or when something happens.
+func (w *world) advance(d time.Duration) {
+	for end := w.now.Add(d); w.now.Before(end); {
+		next := slices.MinFunc([]time.Time{end, w.now.Truncate(alertRepeat).Add(alertRepeat)}, time.Time.Compare)
+		if w.wakeAt.After(w.now) && w.wakeAt.Before(next) {
+			next = w.wakeAt
+		}
+		w.now = next
+		happened := !w.wakeAt.IsZero() && !w.now.Before(w.wakeAt)
+		if w.now.Equal(w.now.Truncate(alertRepeat)) {
+			for _, name := range slices.Sorted(maps.Keys(w.alerts)) {
+				if a := w.alerts[name]; a.repeats && !a.Silenced {
+					happened = w.notify(a.Anomaly, time.Time{}) || happened
+				}
+			}
+		}
+		if w.now.Equal(w.now.Truncate(strimziTimer)) && !w.operatorDown {
+			w.strimzi.Tick()
+			happened = len(w.strimzi.Settle(w.now)) > 0 || happened
+		}
+		if happened {
+			w.settle()
+		}
+	}
+}
+
+// notify delivers one notification, and tells whether it was stored.
+func (w *world) notify(a rb.Anomaly, endsAt time.Time) (stored bool) {
+	a.SeenAt, a.Listed = w.now, w.evidence != nil
+	if !endsAt.IsZero() {
+		a.Count = 0
+	}
+	report := rb.Report{Anomaly: a, EndsAt: endsAt}
+	if w.state.Unreadable != "" || w.state.Repeats(report, w.policy.StaleAfter) {
+		return false
+	}
+	if w.state.Record(report); w.crashy {
+		w.state.Record(report)
+	}
+	return true
+}
+
+// decide makes one decision, and tells whether there is more to do.
+func (w *world) decide() (busy bool) {
+	fleet := rb.DecideFleet(w.fleet, w.now)
+	w.fleet = fleet.Next
+	before := w.encode(w.state)
+	d := rb.Decide(w.policy, w.state, w.observe(), w.now)
+	if w.encode(w.state) != before {
+		w.t.Fatalf("Decide changed its argument")
+	}
+	if !d.WakeAt.IsZero() && !d.WakeAt.After(w.now) {
+		w.t.Fatalf("the decision at %s asks to be woken at %s", w.now, d.WakeAt)
+	}
+	if w.wakeAt = d.WakeAt; !fleet.WakeAt.IsZero() && (d.WakeAt.IsZero() || fleet.WakeAt.Before(d.WakeAt)) {
+		w.wakeAt = fleet.WakeAt
+	}
+	w.narrate(slices.Concat(fleet.Notices, d.Notices), d.Next)
+	if wrote := w.save(d.Next); wrote && w.crashy {
+		return true
+	}
+	for _, effect := range d.Effects {
+		w.apply(effect)
+	}
+	if d.ReadAlerts {
+		w.readAlertmanager()
+	}
+	return len(d.Effects) > 0 || d.ReadAlerts
+}
+
+func (w *world) encode(s rb.State) string {
+	text, err := store.Encode(s)
+	if err != nil {
+		w.t.Fatalf("encode: %v", err)
+	}
+	return text
+}
+
+// save passes the state through its stored form, so that nothing else survives a decision.
+func (w *world) save(next rb.State) (wrote bool) {
+	text := w.encode(next)
+	if len(text) > maxStateBytes {
+		w.t.Fatalf("the state has grown to %d bytes", len(text))
+	}
+	var err error
+	if w.state, err = store.Decode(cluster, text); err != nil {
+		w.t.Fatalf("the decided state does not load: %v\n%s", err, text)
+	}
+	wrote, w.stored = text != w.stored, text
+	return wrote
+}
+
+func (w *world) narrate(notices []rb.Notice, next rb.State) {
+	for _, n := range notices {
+		if n.Topic == rb.TopicProposing {
+			continue // the phase and the effect show it
+		}
+		w.logf("%s%s: %s", map[rb.Level]string{rb.Posted: "[post] ", rb.Urgent: "[mention] "}[n.Level], n.Topic, n.Text)
+	}
+	summary := func(s rb.State) string {
+		var reasons []string
+		for _, hold := range s.Holds {
+			reasons = append(reasons, string(hold.Reason))
+		}
+		if len(reasons) == 0 {
+			return string(s.Phase)
+		}
+		return fmt.Sprintf("%s, held by %s", s.Phase, strings.Join(reasons, " "))
+	}
+	if summary(next) != summary(w.state) {
+		w.logf("%s", summary(next))
+	}
+}
+
+func (w *world) readAlertmanager() {
+	*w.evidence = rb.Evidence{ReadAt: w.now}
+	if w.amDown {
+		w.evidence.Err = "connection refused"
+		return
+	}
+	listing := rb.Listing{AskedAt: w.now, Complete: w.now.Sub(w.amStartedAt) >= 3*time.Minute}
+	for _, name := range slices.Sorted(maps.Keys(w.alerts)) {
+		// Prometheus pushes once a minute, and a restart loses what it pushed before.
+		a := w.alerts[name].Anomaly
+		if a.SeenAt, a.Listed = slices.MaxFunc([]time.Time{a.StartsAt, w.now.Truncate(alertRepeat)}, time.Time.Compare), true; a.SeenAt.After(w.amStartedAt) {
+			listing.Anomalies = append(listing.Anomalies, a)
+		}
+	}
+	w.evidence.Blank = !listing.Complete && len(listing.Anomalies) == 0
+	w.state.Confirm(listing, w.policy.StaleAfter)
+}
+
+// checkStart judges an approval by the facts, not by the holds that the machine derived from them.
+func (w *world) checkStart(allowed rb.Approval) {
+	w.t.Helper()
+	fires := func(kind rb.Kind) bool { _, firing := w.state.Firing(kind); return firing }
+	frozen := slices.ContainsFunc(w.policy.Freezes, func(f rb.Freeze) bool { return !w.now.Before(f.From) && w.now.Before(f.Until) })
+	run, unattended := w.state.Run, allowed.By == ""
+	for fault, found := range map[string]bool{
+		"while paused":               w.state.Pause != nil || w.fleet.Pause != nil,
+		"on a Kafka that is unwell":  w.kafka.NotReady+w.kafka.Rolling+w.kafka.Scaling != "" || fires(rb.Unhealthy),
+		"in a mode that forbids it":  w.policy.Mode == rb.ModeObserve || w.policy.Mode == rb.ModeIgnore || unattended && w.policy.Mode != rb.ModeAuto,
+		"at a forbidden time":        !allowed.Now && (frozen || !w.policy.Windows.At(w.now).Open),
+		"without a throttle":         run.Spec.ReplicationThrottle <= 0,
+		"unattended despite a doubt": unattended && (fires(rb.UnfixableGoal) || fires(rb.ClientImpact) || w.state.Abort != nil || run.Trigger == rb.ByLag),
+		"unattended over the budget": unattended && run.Plan.Bytes > w.policy.Budget.PerRun,
+		"unattended while settling":  unattended && w.now.Before(w.state.RebalanceFinishedAt.Add(w.policy.Settle)),
+	} {
+		if found {
+			w.t.Fatalf("a start %s:\n%s", fault, w.out.String())
+		}
+	}
+}
+
+// checkNothingRunsUnwatched holds that the bot never calls an execution ended while it moves data.
+func (w *world) checkNothingRunsUnwatched() {
+	executions := w.cc().Executions()
+	if w.botDown || !w.cc().Running() || w.state.Phase.Executing() {
+		return
+	}
+	running := executions[len(executions)-1]
+	if _, own := w.marks[running.Rebalance]; !own || running.StopRequested {
+		return
+	}
+	number := w.marks[running.Rebalance].Number
+	if !slices.ContainsFunc(w.state.History, func(r rb.Run) bool { return r.Resource == number && r.Outcome != rb.OutcomeLost }) {
+		return // it admitted that it cannot know, or no longer remembers
+	}
+	w.t.Fatalf("%s still moves data, but the bot is %s:\n%s", running.Rebalance, w.state.Phase, w.out.String())
+}
