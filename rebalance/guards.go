@@ -43,6 +43,9 @@ func (m *machine) safetyHolds() []Hold {
 	if pause := m.seen.Fleet.Pause; pause != nil && !pause.expired(m.now) {
 		holds = append(holds, pause.hold("all clusters paused"))
 	}
+	if kafka.New {
+		holds.add(HoldNew, "Strimzi has not reported on the Kafka yet")
+	}
 	holds.add(HoldNotReady, kafka.NotReady)
 	holds.add(HoldRolling, kafka.Rolling)
 	holds.add(HoldScaling, kafka.Scaling)

@@ -14,6 +14,7 @@ const (
 	HoldIgnored         Reason = "ignored"
 	HoldUnreadable      Reason = "unreadable_state"
 	HoldPaused          Reason = "paused"
+	HoldNew             Reason = "kafka_new"
 	HoldNotReady        Reason = "kafka_not_ready"
 	HoldRolling         Reason = "rolling"
 	HoldScaling         Reason = "scaling"
@@ -200,7 +201,7 @@ func (m *machine) tellOfHold(h Hold) {
 	notice := Notice{At: m.now, Topic: TopicHeld, Level: Urgent, Text: "a rebalance for " + m.Wanted.Describe() + " is held: " + h.Detail}
 	switch h.Reason {
 	case HoldNoCruiseControl, HoldBadTemplate, HoldBadWindow:
-	case HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldAlertsUnreadable, HoldWriteFailed:
+	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldAlertsUnreadable, HoldWriteFailed:
 		if !m.passed(h.Since.Add(lastingHold)) {
 			return
 		}

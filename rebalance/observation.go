@@ -37,6 +37,8 @@ type Evidence struct {
 type Kafka struct {
 	UID       string
 	CreatedAt time.Time
+	// New means that Strimzi has reported nothing yet, which unlike NotReady is no outage.
+	New bool
 	// NotReady, Rolling and Scaling hold the evidence, or are empty.
 	NotReady string
 	Rolling  string

@@ -10,7 +10,6 @@ import (
 	"pgregory.net/rapid"
 
 	rb "github.com/rebalancebot/rebalancebot/rebalance"
-	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
 )
 
 // randomSteps repeats the steps that lead to runs, so that the rest often meets one.
@@ -30,6 +29,22 @@ var randomSteps = slices.Concat(
 	expand("policy %s", "mode approve", "mode observe", "mode ignore", "window 12 30m", "scheduled 13 1h", "freeze 1m 10m", "anytime", "fleet full", "fleet free"),
 	[]string{"bot down", "bot down", "bot loses-state", "operator down", "wait 1s", "wait 2h"},
 )
+
+// drawSteps alternates random steps with steps that clear the way for a run,
+// since holds pile up and few histories would otherwise reach one.
+func drawSteps(t *rapid.T) (steps []string) {
+	clearWay := []string{
+		"bot up", "operator up", "kafka well", "cc well", "cc plans 10", "manual deletes", "policy anytime", "policy fleet free", "policy mode approve",
+		"alert resolves unhealthy", "alert resolves reassigning", "person resumes one", "person resumes all", "alert fires goalViolation", "person proposes",
+	}
+	step := rapid.SampledFrom(rapid.Permutation(randomSteps).Draw(t, "order")) // which evens out rapid's taste for the first ones
+	for range rapid.IntRange(1, 4).Draw(t, "rounds") {
+		steps = append(steps, clearWay...)
+		steps = append(steps, rapid.SampledFrom([]string{"person approves now", "policy mode auto", "wait 1s"}).Draw(t, "start"))
+		steps = append(steps, rapid.SliceOfN(step, 5, 40).Draw(t, "steps")...)
+	}
+	return steps
+}
 
 func expand(format string, variants ...string) (steps []string) {
 	for _, variant := range variants {
@@ -52,10 +67,10 @@ func TestRandomHistories(t *testing.T) {
 		w := newWorld(t)
 		w.crashy, w.hasty = rapid.Bool().Draw(t, "crashy"), rapid.Bool().Draw(t, "hasty")
 		var mustEnd []string
-		for _, step := range rapid.SliceOfN(rapid.SampledFrom(rapid.Permutation(randomSteps).Draw(t, "order")), 30, 120).Draw(t, "steps") {
+		for _, step := range drawSteps(t) {
 			w.out.WriteString("# " + step + "\n")
-			if strings.HasPrefix(step, "person stops") && w.state.Phase.Executing() {
-				mustEnd = append(mustEnd, resourceName(w.state.Run.Resource))
+			if running, found := w.unexcused(); found && strings.HasPrefix(step, "person stops") {
+				mustEnd = append(mustEnd, running.SessionID)
 			}
 			if step == "bot loses-state" {
 				mustEnd = nil // and the request with it
@@ -81,14 +96,10 @@ func (w *world) doAll(steps ...string) {
 	}
 }
 
-func (w *world) checkStopsTakeEffect(names []string) {
+func (w *world) checkStopsTakeEffect(sessions []string) {
 	w.doAll("bot up", "operator up", "kafka well", "cc well", "wait 3m")
-	for _, e := range w.cc().Executions() {
-		_, exists := w.strimzi.Get(e.Rebalance)
-		lost := !exists && slices.ContainsFunc(w.state.History, func(r rb.Run) bool { return r.Outcome == rb.OutcomeLost })
-		if e.Outcome == model.ExecutionRunning && slices.Contains(names, e.Rebalance) && !lost {
-			w.t.Fatalf("%s was told to stop, and runs on:\n%s", e.Rebalance, w.out.String())
-		}
+	if running, found := w.unexcused(); found && slices.Contains(sessions, running.SessionID) {
+		w.t.Fatalf("%s was told to stop, and runs on:\n%s", running.Rebalance, w.out.String())
 	}
 }
 

@@ -23,11 +23,13 @@ func (m *machine) reattach(r Resource) {
 		}
 	}
 	switch {
+	case r.Unprocessed && !r.Paused:
+		// Strimzi answers an edit or a deletion with a refresh, and would put it back.
 	case r.Command != "" || r.Paused:
 		m.do(Clear, r)
 	case exec.Fallbacks >= maxFallbacks:
 		m.interrupted("Cruise Control restarted")
-	case m.seen.Kafka.NotReady != "":
+	case m.seen.Kafka.NotReady != "" || m.seen.Kafka.New:
 	case exec.OverwrittenVersion == r.Version:
 		m.do(Reattach, r) // the write has not landed, or has not been seen to
 	case m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)):

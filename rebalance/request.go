@@ -98,7 +98,8 @@ func (s *State) undecided() error {
 // Stop ends the current run, or every run if s is the State of All, and pauses until Resume.
 func (s *State) Stop(by Request) {
 	if s.Cluster == All {
-		s.LastStop = by
+		// The time tells one stop from the next, whoever's clock it comes from.
+		s.LastStop = Request{By: by.By, At: latest(by.At, s.LastStop.At.Add(time.Nanosecond))}
 	}
 	if s.Run != nil {
 		s.Run.requestStop(Stop{Reason: StopByPerson, Detail: by.By + " stopped it", At: by.At})

@@ -97,13 +97,11 @@ type Plan struct {
 	Brokers []BrokerLoad `json:"brokers,omitempty"`
 }
 
-// BrokerLoad is one broker's load before and after a plan. Disk is in bytes.
+// BrokerLoad is one broker's disk use before and after a plan, in bytes.
 type BrokerLoad struct {
-	ID             int   `json:"id"`
-	DiskBefore     int64 `json:"diskBefore"`
-	DiskAfter      int64 `json:"diskAfter"`
-	ReplicasBefore int   `json:"replicasBefore"`
-	ReplicasAfter  int   `json:"replicasAfter"`
+	ID         int   `json:"id"`
+	DiskBefore int64 `json:"diskBefore"`
+	DiskAfter  int64 `json:"diskAfter"`
 }
 
 func (p Plan) String() string {

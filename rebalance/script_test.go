@@ -266,7 +266,9 @@ func (w *world) changeBot(args []string) bool {
 	case "down", "up":
 		w.botDown = args[0] == "down"
 	case "loses-state":
-		w.state = rb.NewState(cluster)
+		if w.state = rb.NewState(cluster); len(w.observe().Own) == 0 {
+			w.excuse() // no trace of it is left
+		}
 	case "cannot-read-state":
 		w.state = rb.UnreadableState(cluster, "the state is corrupt")
 	default:

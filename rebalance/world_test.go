@@ -48,6 +48,8 @@ type world struct {
 	strimzi  *model.Cluster
 	marks    map[string]rb.Resource
 	alerts   map[string]*alert
+	// excused is the session of an execution that the bot cannot follow.
+	excused string
 
 	// evidence is nil unless Alertmanager's API is configured.
 	evidence              *rb.Evidence
@@ -161,6 +163,9 @@ func (w *world) decide() (busy bool) {
 		w.wakeAt = fleet.WakeAt
 	}
 	w.narrate(slices.Concat(fleet.Notices, d.Notices), d.Next)
+	if slices.ContainsFunc(d.Ended, func(r rb.Run) bool { return r.Outcome == rb.OutcomeLost }) {
+		w.excuse()
+	}
 	if wrote := w.save(d.Next); wrote && w.crashy {
 		return true
 	}
@@ -257,19 +262,26 @@ func (w *world) checkStart(allowed rb.Approval) {
 	}
 }
 
+// unexcused returns the bot's execution that moves data, unless the bot has said that it may.
+func (w *world) unexcused() (running model.Execution, found bool) {
+	if !w.cc().Running() {
+		return running, false
+	}
+	executions := w.cc().Executions()
+	running = executions[len(executions)-1]
+	// What a person both began and hid while the bot was down bears no marker.
+	return running, w.marks[running.Rebalance].Marker != nil && !running.StopRequested && running.SessionID != w.excused
+}
+
+func (w *world) excuse() {
+	if running, found := w.unexcused(); found {
+		w.excused = running.SessionID
+	}
+}
+
 // checkNothingRunsUnwatched holds that the bot never calls an execution ended while it moves data.
 func (w *world) checkNothingRunsUnwatched() {
-	executions := w.cc().Executions()
-	if w.botDown || !w.cc().Running() || w.state.Phase.Executing() {
-		return
+	if running, found := w.unexcused(); found && !w.botDown && !w.state.Phase.Executing() {
+		w.t.Fatalf("%s still moves data, but the bot is %s:\n%s", running.Rebalance, w.state.Phase, w.out.String())
 	}
-	running := executions[len(executions)-1]
-	if _, own := w.marks[running.Rebalance]; !own || running.StopRequested {
-		return
-	}
-	number := w.marks[running.Rebalance].Number
-	if !slices.ContainsFunc(w.state.History, func(r rb.Run) bool { return r.Resource == number && r.Outcome != rb.OutcomeLost }) {
-		return // it admitted that it cannot know, or no longer remembers
-	}
-	w.t.Fatalf("%s still moves data, but the bot is %s:\n%s", running.Rebalance, w.state.Phase, w.out.String())
 }

@@ -65,7 +65,9 @@ func readKafka(object *unstructured.Unstructured) (rebalance.ClusterID, *Kafka) 
 		return group, kafka
 	}
 
-	kafka.NotReady = notReady(object, resource.Status.Conditions)
+	if kafka.New = len(resource.Status.Conditions) == 0; !kafka.New {
+		kafka.NotReady = notReady(object, resource.Status.Conditions)
+	}
 	if lags(object, resource.Status.ObservedGeneration) {
 		kafka.Rolling = "Strimzi is applying a change to the Kafka"
 	}

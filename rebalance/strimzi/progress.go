@@ -51,8 +51,7 @@ func (c change) before() float64 { return *cmp.Or(c.Before, &c.After) }
 
 func readLoads(text string) (brokers []rebalance.BrokerLoad) {
 	var loads map[int]struct {
-		Disk     change `json:"diskUsedMB"`
-		Replicas change `json:"replicas"`
+		Disk change `json:"diskUsedMB"`
 	}
 	if json.Unmarshal([]byte(text), &loads) != nil || len(loads) > maxBrokers {
 		return nil
@@ -61,7 +60,6 @@ func readLoads(text string) (brokers []rebalance.BrokerLoad) {
 		brokers = append(brokers, rebalance.BrokerLoad{
 			ID:         id,
 			DiskBefore: int64(load.Disk.before() * mebibyte), DiskAfter: int64(load.Disk.After * mebibyte),
-			ReplicasBefore: int(load.Replicas.before()), ReplicasAfter: int(load.Replicas.After),
 		})
 	}
 	slices.SortFunc(brokers, func(a, b rebalance.BrokerLoad) int { return cmp.Compare(a.ID, b.ID) })

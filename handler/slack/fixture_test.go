@@ -1,0 +1,75 @@
+package slack
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	rb "github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/rebalance/store"
+)
+
+// hostile is text from an alert or a person.
+const hostile = "<!channel> @here <https://evil.example|click> *bold*"
+
+var (
+	noon     = time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC)
+	orders   = rb.ClusterID{Namespace: "kafka", Name: "orders"}
+	settings = Settings{Site: "prod <eu>", Channel: "C0KAFKA", Command: "/rebalance", Mention: []string{"S0ONCALL", "U0LEAD"}}
+)
+
+// withRun is a cluster whose run has a plan for some brokers.
+func withRun(phase rb.Phase, brokers int) *rb.State {
+	s := rb.NewState(orders)
+	s.Mode, s.Phase, s.Wanted = rb.ModeApprove, phase, rb.ByGoalViolation
+	s.Run = &rb.Run{
+		Number: 7, Trigger: rb.ByGoalViolation, Cause: "goal violation: " + hostile, CreatedAt: noon, Resource: 7,
+		Spec: rb.Spec{ReplicationThrottle: 50 << 20},
+		Plan: &rb.Plan{Bytes: 180 << 30, ReplicaMoves: 420, LeaderMoves: 9, ScoreBefore: 78.4, ScoreAfter: 96.1},
+	}
+	for id := range brokers {
+		s.Run.Plan.Brokers = append(s.Run.Plan.Brokers, rb.BrokerLoad{ID: id, DiskBefore: int64(200+(id*37)%200) << 30, DiskAfter: 280 << 30})
+	}
+	if phase.Executing() {
+		s.Run.Approval = &rb.Approval{By: "Slack user U0OPERATOR", At: noon}
+		s.Run.Execution = &rb.Execution{Progress: rb.Progress{Percent: 37, MinutesLeft: 72}}
+	}
+	return &s
+}
+
+func ended(outcome rb.Outcome, verdict rb.Verdict) *rb.State {
+	s := withRun(rb.Settling, 0)
+	s.Run.Outcome, s.Run.Verdict, s.Run.EndedAt, s.Run.Detail = outcome, verdict, noon, "the detail"
+	s.History, s.Run, s.Wanted = []rb.Run{*s.Run}, nil, ""
+	return s
+}
+
+func note(s *rb.State, topic rb.Topic, level rb.Level) *rb.State {
+	s.Journal.Serial++
+	s.Journal.Notices = append(s.Journal.Notices, rb.Notice{Serial: s.Journal.Serial, At: noon, Topic: topic, Level: level, Run: 7, Text: "the text: " + hostile})
+	return s
+}
+
+// memory is a store without an API server.
+type memory map[rb.ClusterID]*rb.State
+
+func (m memory) Get(id rb.ClusterID) (*rb.State, bool) {
+	if s, ok := m[id]; ok {
+		return s, true
+	}
+	return new(rb.NewState(id)), false
+}
+
+func (m memory) Clusters() []*rb.State { return slices.Collect(maps.Values(m)) }
+
+func (m memory) Update(_ context.Context, id rb.ClusterID, change store.Change) (*rb.State, error) {
+	s, _ := m.Get(id)
+	return s, change(s)
+}
+
+func (m memory) Advance(ctx context.Context, id rb.ClusterID, change store.Change) (*rb.State, error) {
+	return m.Update(ctx, id, change)
+}
+
+func (memory) Listen(store.Listener) func() { return func() {} }

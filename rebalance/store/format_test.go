@@ -1,0 +1,81 @@
+package store
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+var orders = rebalance.ClusterID{Namespace: "kafka", Name: "orders"}
+
+// Users have files like this one stored. Never edit it: add one for the next format, with a migration.
+func formatOne(t testing.TB) string {
+	data, err := os.ReadFile("testdata/format-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(data))
+}
+
+func TestFormatOneOpensWhole(t *testing.T) {
+	state, err := Decode(orders, formatOne(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if state.Phase != rebalance.Stopping || state.Run.Execution.Session == "" || state.Pause == nil || len(state.History) == 0 {
+		t.Errorf("it reads as %+v", state)
+	}
+	text, err := Encode(state)
+	if diff := cmp.Diff(formatOne(t), text); err != nil || diff != "" {
+		t.Errorf("written again (%v), it differs:\n%s", err, diff)
+	}
+}
+
+func TestWhatCannotBeKeptWholeIsRefused(t *testing.T) {
+	for text, cause := range map[string]string{
+		``:                           "corrupt",
+		`{"format": 1, "clu`:         "corrupt",
+		`{}`:                         "no format",
+		`{"phase": [], "format": 2}`: "format 2",
+		`{"format": 1, "cluster": "kafka/orders", "phase": "Idle", "puase": {}}`: "/puase",
+		`{"format": 1, "cluster": "kafka/other", "phase": "Idle"}`:               "belongs to kafka/other",
+		`{"format": 1, "cluster": "kafka/orders", "phase": "Dancing"}`:           "unknown phase",
+		`{"format": 1, "cluster": "kafka/orders", "phase": "Rebalancing"}`:       "lacks its run",
+	} {
+		if _, err := Decode(orders, text); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s gives %v, want %q", text, err, cause)
+		}
+	}
+}
+
+func TestNamesAreUnambiguous(t *testing.T) {
+	for _, id := range []rebalance.ClusterID{rebalance.All, {Namespace: "all", Name: "all"}, {Namespace: "a", Name: "b.c"}, {Namespace: "a-b", Name: "c"}} {
+		if got, ours := clusterOf(Name(id)); got != id || !ours {
+			t.Errorf("%s is read back as %s", id, got)
+		}
+	}
+	if _, ours := clusterOf("rebalancebot"); ours {
+		t.Error("another ConfigMap is taken for state")
+	}
+}
+
+// A state that loads, however it was edited, must not crash a decision.
+func FuzzDecode(f *testing.F) {
+	f.Add(formatOne(f))
+	f.Add(`{"format": 1, "cluster": "kafka/orders", "phase": "Settling", "run": {"plan": {}}, "unfixable": {}, "history": [{"verdict": "pending"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		state, err := Decode(orders, text)
+		if err != nil {
+			return
+		}
+		seen := rebalance.Observation{Kafka: rebalance.Kafka{UID: state.KafkaUID, HasCruiseControl: true}}
+		next := rebalance.Decide(rebalance.Policy{Mode: rebalance.ModeAuto}, state, seen, state.SettlesAt).Next
+		if err := next.Validate(); err != nil {
+			t.Error(err)
+		}
+	})
+}

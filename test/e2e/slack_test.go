@@ -1,0 +1,183 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/test/fakeslack"
+	"github.com/rebalancebot/rebalancebot/test/rig"
+	"github.com/rebalancebot/rebalancebot/test/stage"
+	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
+)
+
+func (s *scene) types(user, text string) string {
+	s.t.Helper()
+	answer, err := s.bot.Person(user).Type(s.ctx, text)
+	s.must(err)
+	return answer.String()
+}
+
+func (s *scene) clicks(user string, m fakeslack.Message, label string) string {
+	s.t.Helper()
+	answer, err := s.bot.Person(user).Click(s.ctx, m, label)
+	s.must(err)
+	return answer.String()
+}
+
+func TestCommandsAndButtons(t *testing.T) {
+	for name, transport := range map[string]stage.Transport{"Socket Mode": stage.SocketMode, "signed HTTP": stage.SignedHTTP} {
+		t.Run(name, func(t *testing.T) {
+			const stranger, member = "U0STRANGER", "U0MEMBER"
+			s := prepare(t, shared, stage.SiteOptions{Config: approve + "site: prod-eu", Transport: transport})
+			s.Slack.SetGroup(stage.OperatorGroup, member)
+			s.start()
+			s.until("the socket", func() bool { return transport != stage.SocketMode || s.Slack.Sockets() == 1 })
+
+			s.fire(violation)
+			question := s.said("[Approve] [Run now] [Reject]")
+			s.contains(question.Text, "prod-eu", "<!subteam^"+stage.OnCallGroup+">")
+			s.contains(s.types(stranger, " Why\u00a0 `Orders` "), "prod-eu", "approval_required")
+			s.contains(s.types(stranger, "approve orders"), "Only operators")
+			s.contains(s.clicks(stranger, question, "Approve"), "is not in slack.operators")
+			outsider := s.bot.Person(stage.Operator)
+			outsider.Team = "T0ELSEWHERE"
+			answer, err := outsider.Click(s.ctx, question, "Approve")
+			s.must(err)
+			s.contains(answer.String(), "own workspace")
+			s.contains(s.types(stage.Operator, "approve ordres"), "did you mean "+s.ID("orders").String())
+
+			// A button is good for its own plan only.
+			s.contains(s.clicks(stage.Operator, question, "Reject"), "Rejected run 1")
+			s.ends(rebalance.OutcomeRejected)
+			s.contains(s.types(member, "propose “orders”"), "is requested")
+			second := s.said("rebalance 2 needs approval")
+			s.contains(s.clicks(stage.Operator, question, "Approve"), "earlier run or plan")
+			s.executed()
+
+			s.contains(s.clicks(member, second, "Approve"), "Approved run 2")
+			s.contains(s.clicks(member, second, "Approve"), "changed nothing")
+			s.phase(rebalance.Rebalancing)
+			running := s.said("[Stop]")
+			s.contains(s.clicks(stage.Operator, running, "Stop"), "Stopping run 2")
+			stopped := s.said("[Resume]")
+			s.contains(s.clicks(stage.Operator, stopped, "Resume"), "Resumed")
+			s.contains(s.clicks(stage.Operator, running, "Stop"), "is over")
+			s.contains(s.types(stage.Operator, "pause orders 90m ask <!channel> &lt;!here&gt; @here"), "Paused")
+			s.contains(s.clicks(stage.Operator, stopped, "Resume"), "is over")
+
+			s.executed(model.ExecutionStopped)
+			s.posts(2)
+			history, err := s.bot.Person(stranger).Type(s.ctx, "history orders")
+			s.must(err)
+			s.contains(history.String(), member+" approved", stage.Operator+" stopped", "<!here>")
+			if live := history.Live(); len(live) > 0 {
+				t.Errorf("a person's text became %v", live)
+			}
+			s.event("Normal", "Requested", member+" approved")
+		})
+	}
+}
+
+func TestForgedRequestsAreRefused(t *testing.T) {
+	s := begin(t, approve)
+	s.fire(violation)
+	question := s.said("[Approve]")
+	forger, latecomer := s.bot.Person(stage.Operator), s.bot.Person(stage.Operator)
+	forger.Secret, latecomer.Age = "guessed", 6*time.Minute
+	for _, person := range []fakeslack.Person{forger, latecomer} {
+		_, err := person.Type(s.ctx, "approve orders")
+		s.refused(err, "401", "signature")
+		_, err = person.Click(s.ctx, question, "Approve")
+		s.refused(err, "401", "signature")
+	}
+	if approval := s.phase(rebalance.Proposed).Run.Approval; approval != nil {
+		t.Errorf("it was approved: %v", approval)
+	}
+}
+
+func TestSilentSocketIsRedialled(t *testing.T) {
+	s := prepare(t, shared, stage.SiteOptions{Config: auto, Transport: stage.SocketMode})
+	s.start()
+	s.metric("rebalancebot_slack_socket_connected", 1)
+	s.run()
+	s.Slack.SetTrouble(fakeslack.Trouble{Down: true})
+	s.Slack.SilenceSockets()
+	s.cli(0, "stop", "orders", "--wait")
+	s.executed(model.ExecutionStopped)
+	s.metric("rebalancebot_slack_socket_connected", 0)
+
+	s.Slack.SetTrouble(fakeslack.Trouble{})
+	s.until("a new socket", func() bool { return s.Slack.Sockets() == 1 })
+	s.contains(s.types(stage.Operator, "resume orders"), "Resumed")
+}
+
+func TestDeliveryCatchesUpWithAlarmsFirst(t *testing.T) {
+	s := begin(t, auto+"clusters: [{name: asking, mode: approve}]")
+	s.Slack.SetTrouble(fakeslack.Trouble{Down: true})
+	s.addKafka("asking", rig.KafkaOptions{})
+	s.fire("KafkaConsumerLag", "cause", "slow-consumer", "consumergroup", "<!channel>")
+	s.must(s.bot.Notify(s.ctx, s.Alert(violation, "asking")))
+	s.stateOf("asking", "its question", inPhase(rebalance.Proposed))
+	s.run()
+	s.fire("KafkaClientImpact")
+	s.ends(rebalance.OutcomeBraked)
+	s.metric("rebalancebot_slack_up", 0)
+	s.metric("rebalancebot_slack_pending_messages", 4)
+
+	s.bot.Kill()
+	s.Slack.SetTrouble(fakeslack.Trouble{})
+	s.restart()
+	s.metric("rebalancebot_slack_pending_messages", 0)
+	s.said("stopped by the brake")
+	s.posts(4)
+	for i, words := range []string{"is being stopped", "needs approval", "up to the partition count", "stopped by the brake"} {
+		message := s.Slack.Messages()[i]
+		if s.contains(message.String(), words); len(message.Versions) != 1 || slices.Contains(message.Live(), "<!channel>") {
+			t.Errorf("message %d has %d versions and mentions %v", i, len(message.Versions), message.Live())
+		}
+	}
+}
+
+func TestDeliveryFaults(t *testing.T) {
+	s := begin(t, auto)
+	// The fake Slack reports a call that comes before its Retry-After.
+	s.Slack.SetTrouble(fakeslack.Trouble{RetryAfter: 2 * time.Second})
+	s.run()
+	s.until("a second try", func() bool { return s.Slack.Calls("chat.postMessage") >= 2 })
+
+	s.Slack.SetTrouble(fakeslack.Trouble{LoseAnswers: true})
+	first := s.said("is running")
+	s.stateOf("orders", "the lost post to be found", func(state rebalance.State) bool { return state.Run.Post.Timestamp == first.Timestamp })
+	s.posts(1)
+
+	s.Slack.SetTrouble(fakeslack.Trouble{})
+	s.Slack.Delete(first)
+	s.must(s.WriteFile("botTokenFile", "xoxb-revoked"))
+	calls := s.Slack.Calls("chat.update")
+	s.cli(0, "stop", "orders", "--wait")
+	s.until("several tries", func() bool { return s.Slack.Calls("chat.update") >= calls+3 })
+	s.metric("rebalancebot_slack_up", 0)
+	if count := strings.Count(s.bot.Log(), "slack.botTokenFile"); count != 1 {
+		t.Errorf("the fix for a wrong token was logged %d times, want once", count)
+	}
+
+	s.must(s.WriteFile("botTokenFile", fakeslack.BotToken))
+	s.said("rebalance 1 stopped")
+	s.metric("rebalancebot_slack_up", 1)
+	s.posts(1)
+}
+
+func TestWrongChannelHoldsUpNoOther(t *testing.T) {
+	s := begin(t, approve+"clusters: [{name: orders, slackChannel: C0GONE}, {name: payments, slackChannel: "+fakeslack.OtherChannel+"}]")
+	s.addKafka("payments", rig.KafkaOptions{})
+	s.fire(violation)
+	s.until("the fix in the log", func() bool { return strings.Contains(s.bot.Log(), "/invite the bot") })
+	s.must(s.bot.Notify(s.ctx, s.Alert(violation, "payments")))
+	if channel := s.said("payments").Channel; channel != fakeslack.OtherChannel {
+		t.Errorf("it was posted to %s", channel)
+	}
+	s.metric("rebalancebot_slack_up", 0)
+}
