@@ -12,7 +12,7 @@ import (
 )
 
 // MaxBodyBytes is the limit on one payload.
-const MaxBodyBytes = 32 << 20
+const MaxBodyBytes = 64 << 20
 
 // Large bodies take turns, which bounds memory. Small ones, such as the alert
 // that stops a run, never wait for them.

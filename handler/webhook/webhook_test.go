@@ -74,8 +74,8 @@ func TestStatusCodes(t *testing.T) {
 		"empty body":          {body: text(""), code: 400, cause: "JSON"},
 		"other JSON":          {body: text(`{"text":"hello"}`), code: 400, cause: `no "alerts"`},
 		"deeply nested":       {body: text(`{"x":` + strings.Repeat("[", 1<<20)), code: 400, cause: "max depth"},
-		"declared too large":  {body: untouchable{t}, length: webhook.MaxBodyBytes + 1, code: 413, cause: "32 MiB"},
-		"streamed too large":  {body: io.MultiReader(text(`{"alerts":[`), text(strings.Repeat(" ", webhook.MaxBodyBytes))), code: 413, cause: "32 MiB"},
+		"declared too large":  {body: untouchable{t}, length: webhook.MaxBodyBytes + 1, code: 413, cause: "64 MiB"},
+		"streamed too large":  {body: io.MultiReader(text(`{"alerts":[`), text(strings.Repeat(" ", webhook.MaxBodyBytes))), code: 413, cause: "64 MiB"},
 		"exactly the limit":   {body: text(valid + strings.Repeat(" ", webhook.MaxBodyBytes-len(valid))), code: 200},
 		"the sender too slow": {body: iotest.ErrReader(os.ErrDeadlineExceeded), code: 503, cause: "timeout"},
 	} {
