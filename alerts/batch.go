@@ -3,6 +3,7 @@ package alerts
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -152,11 +153,8 @@ func (a alert) evaluatedBy(limit time.Time) time.Time {
 
 func (a alert) describe() string {
 	text := cmp.Or(a.Labels["alertname"], "unnamed alert")
-	for _, label := range subjectLabels {
-		if subject := a.Labels[label]; subject != "" {
-			text += " for " + subject
-			break
-		}
+	if at := slices.IndexFunc(subjectLabels, func(label string) bool { return a.Labels[label] != "" }); at >= 0 {
+		text += " for " + a.Labels[subjectLabels[at]]
 	}
 	return rebalance.Shorten(text, 100)
 }

@@ -32,9 +32,15 @@ func (id ClusterID) MarshalText() ([]byte, error) { return []byte(id.String()), 
 
 // UnmarshalText reads what MarshalText writes.
 func (id *ClusterID) UnmarshalText(text []byte) error {
-	*id = All
-	if namespace, name, ok := strings.Cut(string(text), "/"); ok {
-		*id = ClusterID{Namespace: namespace, Name: name}
-	}
+	*id, _ = ParseClusterID(string(text))
 	return nil
+}
+
+// ParseClusterID reads "namespace/name". For anything else it returns All and false.
+func ParseClusterID(text string) (ClusterID, bool) {
+	namespace, name, _ := strings.Cut(text, "/")
+	if namespace == "" || name == "" || strings.ContainsAny(name, "/%") {
+		return All, false
+	}
+	return ClusterID{Namespace: namespace, Name: name}, true
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/common/promslog"
@@ -21,8 +22,12 @@ import (
 	"github.com/rebalancebot/rebalancebot/handler/secret"
 )
 
-// shutdownTimeout lets a request that is being stored finish.
-const shutdownTimeout = 10 * time.Second
+const (
+	// shutdownTimeout lets a request that is being stored finish.
+	shutdownTimeout = 10 * time.Second
+	// gcPercent trades CPU, of which the bot uses next to none, for a smaller peak.
+	gcPercent = 30
+)
 
 type serveFlags struct {
 	configFile, listenAddress, webConfigFile string
@@ -59,6 +64,9 @@ func serve(ctx context.Context, flags serveFlags, kubeFlags *kube.Flags) error {
 		return err
 	}
 	klog.SetSlogLogger(log)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	live, err := config.Open(flags.configFile)
 	if err != nil {
 		return err

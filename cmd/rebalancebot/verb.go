@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -13,24 +12,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rebalancebot/rebalancebot/cmd/kube"
 	"github.com/rebalancebot/rebalancebot/handler/command"
 	"github.com/rebalancebot/rebalancebot/rebalance"
-	"github.com/rebalancebot/rebalancebot/rebalance/lease"
-	"github.com/rebalancebot/rebalancebot/rebalance/store"
 )
 
-const (
-	requestTimeout = 20 * time.Second
-	waitInterval   = 500 * time.Millisecond
-)
-
-var (
-	errStillRunning = errors.New("the stop is stored, but has not taken effect")
-	errNoBot        = errors.New("no bot has run in this namespace; name the bot's with --namespace")
-)
+const requestTimeout = 20 * time.Second
 
 // verb runs one of the commands that Slack also has, with the caller's own Kubernetes rights.
 type verb struct {
@@ -64,7 +52,7 @@ func (v *verb) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), requestTimeout)
 	defer cancel()
-	session, err := open(ctx, v.kube, c.Changes)
+	session, err := open(ctx, v.kube, c)
 	if errors.Is(err, errNoBot) && v.missingOK {
 		return nil
 	} else if err != nil {
@@ -84,43 +72,9 @@ func (v *verb) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	return v.awaitStop(cmd.Context(), session.states, id)
-}
-
-// session is what a command needs to know before it runs.
-type session struct {
-	states     *store.Store
-	user       string
-	leaderless bool
-}
-
-func open(ctx context.Context, flags *kube.Flags, identify bool) (*session, error) {
-	clients, err := connect(flags)
-	if err != nil {
-		return nil, err
-	}
-	s := &session{states: store.New(clients.Core, clients.Namespace)}
-	var requests errgroup.Group
-	requests.Go(func() error { return s.states.Load(ctx) })
-	requests.Go(func() error {
-		s.leaderless = lease.Vacant(ctx, clients.Leases, clients.Namespace)
-		return nil
-	})
-	if identify {
-		requests.Go(func() error {
-			user, err := clients.User(ctx)
-			s.user = rebalance.Shorten(user, 100)
-			return err
-		})
-	}
-	if err := requests.Wait(); err != nil {
-		return nil, err
-	}
-	// Otherwise "stop all" in the wrong namespace would report success.
-	if _, stored := s.states.Get(rebalance.All); !stored && len(s.states.Clusters()) == 0 {
-		return nil, fmt.Errorf("namespace %s: %w", clients.Namespace, errNoBot)
-	}
-	return s, nil
+	ctx, cancel = context.WithTimeout(cmd.Context(), v.timeout)
+	defer cancel()
+	return session.awaitStop(ctx, id)
 }
 
 func (v *verb) print(out io.Writer, result command.Result) error {
@@ -134,37 +88,6 @@ func (v *verb) print(out io.Writer, result command.Result) error {
 	return table.Flush()
 }
 
-func (v *verb) awaitStop(ctx context.Context, states *store.Store, id rebalance.ClusterID) error {
-	ctx, cancel := context.WithTimeout(ctx, v.timeout)
-	defer cancel()
-	began := time.Now()
-	for {
-		var busy, lost []string
-		err := states.Load(ctx)
-		for _, s := range states.Clusters() {
-			switch {
-			case id != rebalance.All && s.Cluster != id:
-			case s.Run != nil || s.Leftovers:
-				busy = append(busy, s.Cluster.String())
-			case s.MaybeMovingUntil.After(began):
-				lost = append(lost, s.Cluster.String())
-			}
-		}
-		if err == nil && len(busy) == 0 {
-			if len(lost) > 0 {
-				return fmt.Errorf("data may still be moving on %s; see why", strings.Join(lost, ", "))
-			}
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			slices.Sort(busy)
-			return fmt.Errorf("%w on %s", errStillRunning, strings.Join(busy, ", "))
-		case <-time.After(waitInterval):
-		}
-	}
-}
-
 func (v *verb) complete(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
 	if len(args) == 1 && v.syntax.Verb == command.Approve {
 		words = append(words, "now")
@@ -174,7 +97,7 @@ func (v *verb) complete(cmd *cobra.Command, args []string, _ string) (words []st
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
 	defer cancel()
-	session, err := open(ctx, v.kube, false)
+	session, err := open(ctx, v.kube, command.Command{})
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

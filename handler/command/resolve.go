@@ -14,9 +14,8 @@ const maxCandidates = 10
 
 // Resolve finds the cluster that a name means. It never guesses: anything but one exact match lists the candidates.
 func Resolve(states States, name string) (rebalance.ClusterID, error) {
-	var id rebalance.ClusterID
-	_ = id.UnmarshalText([]byte(name)) // it takes any text
-	if _, known := states.Get(id); name == rebalance.All.String() || known && id != rebalance.All {
+	id, full := rebalance.ParseClusterID(name)
+	if _, known := states.Get(id); name == rebalance.All.String() || full && known {
 		return id, nil
 	}
 

@@ -92,15 +92,15 @@ func (m message) digest(withChart bool) string {
 
 // headline is also the text of the notification.
 func (m message) headline() string {
-	line := fmt.Sprintf("%s *%s*: %s", m.icon, slackutilsx.EscapeMessage(m.subject), m.title)
+	parts := []string{fmt.Sprintf("%s *%s*: %s", m.icon, slackutilsx.EscapeMessage(m.subject), m.title)}
 	for _, id := range m.mention {
 		if strings.HasPrefix(id, "S") {
-			line += " <!subteam^" + id + ">"
+			parts = append(parts, "<!subteam^"+id+">")
 		} else {
-			line += " <@" + id + ">"
+			parts = append(parts, "<@"+id+">")
 		}
 	}
-	return line
+	return strings.Join(parts, " ")
 }
 
 func (m message) blocks() []api.Block {

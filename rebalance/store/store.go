@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -106,6 +107,20 @@ func newRecord(meta metav1.ObjectMeta, state rebalance.State, text string) *reco
 
 // Load reads every state once.
 func (s *Store) Load(ctx context.Context) error { return s.source.Load(ctx) }
+
+// LoadOnly reads the states of some clusters, at a cost that does not grow with the fleet.
+func (s *Store) LoadOnly(ctx context.Context, ids ...rebalance.ClusterID) error {
+	var reads errgroup.Group
+	for _, id := range ids {
+		reads.Go(func() error {
+			if _, err := s.fetch(ctx, id); err != nil {
+				return fmt.Errorf("read the state of %s: %w", id, err)
+			}
+			return nil
+		})
+	}
+	return reads.Wait()
+}
 
 // Follow keeps the cache up to date. With Load, it makes the store a mirror.Feed.
 func (s *Store) Follow(ctx context.Context, synced func()) { s.source.Follow(ctx, synced) }

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -25,6 +26,7 @@ import (
 var (
 	clusters  = flag.Int("clusters", 500, "Kafkas in the fleet, at least 200")
 	lagAlerts = flag.Int("alerts", 10_000, "alerts in the large payload")
+	parts     = flag.String("parts", "single,stops,burst", "which measurements to make")
 	failovers = flag.Int("failovers", 5, "failovers to time, for each signal")
 )
 
@@ -67,11 +69,20 @@ func run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, s.Stop()) }()
 	fmt.Printf("%d clusters, %d cores shared with kube-apiserver, etcd and the load, %s/%s\n\n", *clusters, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
 	// A cluster's first alert can be timed only once, so the burst gets a fleet of its own.
-	return errors.Join(
-		measure(ctx, s, "single", (*bench).idle, (*bench).latency, (*bench).repeats, (*bench).largePayload),
-		measure(ctx, s, "stops", (*bench).stops, (*bench).completion, (*bench).failover),
-		measure(ctx, s, "burst", (*bench).burst, (*bench).reading, (*bench).memory),
-	)
+	fleets := map[string][]func(*bench) error{
+		"single": {(*bench).idle, (*bench).latency, (*bench).repeats, (*bench).largePayload},
+		"stops":  {(*bench).stops, (*bench).completion, (*bench).failover},
+		"burst":  {(*bench).burst, (*bench).reading, (*bench).memory},
+	}
+	for name := range strings.SplitSeq(*parts, ",") {
+		if fleets[name] == nil {
+			return fmt.Errorf("-parts has %q; see -h", name)
+		}
+		if err := measure(ctx, s, name, fleets[name]...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func measure(ctx context.Context, s *stage.Stage, namespace string, measurements ...func(*bench) error) (err error) {
@@ -150,5 +161,5 @@ func (s samples) against(floor samples) string {
 func ms(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 
 func report(work, format string, args ...any) {
-	fmt.Printf("%-44s %s\n", work, fmt.Sprintf(format, args...))
+	fmt.Printf("%-48s %s\n", work, fmt.Sprintf(format, args...))
 }

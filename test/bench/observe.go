@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"strconv"
@@ -97,16 +98,17 @@ func (b *bench) requestsDuring(work func() error) (map[string]int, error) {
 	return counts, add(1)
 }
 
-var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 func (b *bench) peakMemory() string {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.bot.PID()))
-	match := peakLine.FindSubmatch(status)
-	if match == nil {
-		return "unknown (it is read from /proc)"
+	mebibytes := func(field string) float64 {
+		var kibibytes float64
+		_, rest, _ := strings.Cut(string(status), field+":")
+		if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
+			return math.NaN() // only Linux tells
+		}
+		return kibibytes / 1024
 	}
-	kibibytes, _ := strconv.Atoi(string(match[1]))
-	return fmt.Sprintf("%.1f MiB", float64(kibibytes)/1024)
+	return fmt.Sprintf("%.1f MiB (%.1f MiB are pages of the binary)", mebibytes("VmHWM"), mebibytes("RssFile"))
 }
 
 // clear removes the KafkaRebalances, which Strimzi would otherwise work on beside the next fleet.

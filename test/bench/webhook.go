@@ -73,10 +73,6 @@ func (b *bench) largePayload() error {
 	var times samples
 	var size, writes int
 	for _, kafka := range b.names[160:165] {
-		// Paused, the cluster makes no decision whose write would be counted too.
-		if output := b.CLI(b.ctx, "pause", kafka); output.Code != 0 {
-			return fmt.Errorf("pause: %s", output.Stderr)
-		}
 		alerts := make([]stage.Alert, *lagAlerts)
 		for i := range alerts {
 			alerts[i] = b.Alert("TooLargeConsumerGroupLag", kafka, "consumergroup", fmt.Sprint("group-", i%97), "topic", fmt.Sprint("topic-", i/50), "partition", fmt.Sprint(i%50))
@@ -93,7 +89,7 @@ func (b *bench) largePayload() error {
 		size, writes = len(body), max(writes, requests["PUT configmaps"])
 	}
 	report(fmt.Sprintf("One payload of %d lag alerts (%s)", *lagAlerts, rebalance.Size(int64(size))),
-		"%s; %d writes with the decision's; peak memory %s", times, writes, b.peakMemory())
+		"%s; %d writes, counting the decision that follows; peak memory %s", times, writes, b.peakMemory())
 	return nil
 }
 

@@ -30,13 +30,8 @@ func (t *transcript) show(m fakeslack.Message) {
 }
 
 func printMessage(label string, lines []string) {
-	text := "\n  ┌ Slack: " + label + "\n"
-	for _, line := range lines {
-		if line != "```" {
-			text += "  │ " + readable.Replace(line) + "\n"
-		}
-	}
-	fmt.Print(text)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "```" })
+	fmt.Printf("\n  ┌ Slack: %s\n  │ %s\n", label, readable.Replace(strings.Join(lines, "\n  │ ")))
 }
 
 func narrate(text string) { fmt.Printf("\n%s\n", text) }
