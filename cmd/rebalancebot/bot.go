@@ -102,7 +102,7 @@ func (b *bot) routes() http.Handler {
 	mux.Handle("PUT /webhook", alerts) // Grafana can be set to use it
 	mux.HandleFunc("POST /slack/commands", b.slack.ServeCommand)
 	mux.HandleFunc("POST /slack/actions", b.slack.ServeAction)
-	mux.Handle("GET /metrics", promhttp.HandlerFor(b.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(b.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4, DisableCompression: true}))
 	mux.HandleFunc("GET /-/healthy", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
 		if !b.ready.Load() {

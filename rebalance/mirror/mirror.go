@@ -3,7 +3,6 @@ package mirror
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sync"
 
@@ -27,9 +26,10 @@ type Item[T any] struct {
 type Mirror[T any] struct {
 	changed func(Item[T])
 
-	mu     sync.RWMutex
-	items  map[types.NamespacedName]Item[T]
-	groups map[rebalance.ClusterID]map[types.NamespacedName]struct{}
+	mu    sync.RWMutex
+	items map[types.NamespacedName]Item[T]
+	// groups holds names, in order.
+	groups map[rebalance.ClusterID][]types.NamespacedName
 }
 
 // New returns an empty mirror. It calls changed with each item that comes, changes or goes.
@@ -37,7 +37,7 @@ func New[T any](changed func(Item[T])) *Mirror[T] {
 	return &Mirror[T]{
 		changed: changed,
 		items:   map[types.NamespacedName]Item[T]{},
-		groups:  map[rebalance.ClusterID]map[types.NamespacedName]struct{}{},
+		groups:  map[rebalance.ClusterID][]types.NamespacedName{},
 	}
 }
 
@@ -53,7 +53,7 @@ func (m *Mirror[T]) Get(namespace, name string) (Item[T], bool) {
 func (m *Mirror[T]) Group(group rebalance.ClusterID) []T {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	names := slices.SortedFunc(maps.Keys(m.groups[group]), func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) })
+	names := m.groups[group]
 	values := make([]T, len(names))
 	for i, name := range names {
 		values[i] = m.items[name].Value
@@ -80,15 +80,17 @@ func (m *Mirror[T]) Put(item Item[T]) {
 		m.mu.Unlock()
 		return
 	}
-	m.unlink(old)
-	m.items[item.Name] = item
-	if m.groups[item.Group] == nil {
-		m.groups[item.Group] = map[types.NamespacedName]struct{}{}
+	moved := existed && old.Group != item.Group
+	if moved {
+		m.unlink(old)
 	}
-	m.groups[item.Group][item.Name] = struct{}{}
+	m.items[item.Name] = item
+	if at, linked := m.position(item); !linked {
+		m.groups[item.Group] = slices.Insert(m.groups[item.Group], at, item.Name)
+	}
 	m.mu.Unlock()
 
-	if existed && old.Group != item.Group {
+	if moved {
 		m.changed(old)
 	}
 	m.changed(item)
@@ -108,9 +110,13 @@ func (m *Mirror[T]) Drop(name types.NamespacedName, version string) {
 	m.changed(old)
 }
 
+func (m *Mirror[T]) position(item Item[T]) (at int, linked bool) {
+	return slices.BinarySearchFunc(m.groups[item.Group], item.Name, func(a, b types.NamespacedName) int { return cmp.Compare(a.Name, b.Name) })
+}
+
 func (m *Mirror[T]) unlink(item Item[T]) {
-	delete(m.groups[item.Group], item.Name)
-	if len(m.groups[item.Group]) == 0 {
+	at, _ := m.position(item)
+	if m.groups[item.Group] = slices.Delete(m.groups[item.Group], at, at+1); len(m.groups[item.Group]) == 0 {
 		delete(m.groups, item.Group)
 	}
 }

@@ -3,10 +3,12 @@ package strimzi
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rebalancebot/rebalancebot/rebalance"
 	"github.com/rebalancebot/rebalancebot/rebalance/mirror"
@@ -20,27 +22,29 @@ type View struct {
 	reports    *mirror.Mirror[report]
 	podSets    *mirror.Mirror[string]
 	nodePools  *mirror.Mirror[nodePool]
+	// templates has the types.NamespacedName of each that a policy names. Any Kafka beside one may use it.
+	templates sync.Map
 }
 
 // NewView returns a view that, once fed, calls changed with each cluster whose
 // observation may differ. It takes over from the directory's previous view.
 func (d *Directory) NewView(changed func(rebalance.ClusterID)) *View {
 	d.changed.Store(&changed)
-	return &View{
-		client: d.client,
-		rebalances: mirror.New(func(item mirror.Item[*resource]) {
-			if item.Value.own {
-				changed(item.Group)
-				return
-			}
-			for _, kafka := range d.In(item.Name.Namespace) { // it may be anyone's template
-				changed(kafka.ID)
-			}
-		}),
+	v := &View{
+		client:    d.client,
 		reports:   mirror.New(byGroup[report](changed)),
 		podSets:   mirror.New(byGroup[string](changed)),
 		nodePools: mirror.New(byGroup[nodePool](changed)),
 	}
+	v.rebalances = mirror.New(func(item mirror.Item[*resource]) {
+		changed(item.Group)
+		if _, named := v.templates.Load(item.Name); named {
+			for _, kafka := range d.In(item.Name.Namespace) {
+				changed(kafka.ID)
+			}
+		}
+	})
+	return v
 }
 
 func byGroup[T any](changed func(rebalance.ClusterID)) func(mirror.Item[T]) {
@@ -92,6 +96,7 @@ func (v *View) Observe(kafka *Kafka, template string) rebalance.Observation {
 			seen.Others = append(seen.Others, r.Resource)
 		}
 	}
+	v.templates.LoadOrStore(types.NamespacedName{Namespace: kafka.ID.Namespace, Name: template}, true)
 	if item, ok := v.rebalances.Get(kafka.ID.Namespace, template); ok {
 		seen.Template = &item.Value.Resource
 	}
