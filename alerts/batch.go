@@ -8,33 +8,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rebalancebot/rebalancebot/rebalance"
 )
 
-// The limits on one payload, beyond its size.
-const (
-	maxAlertBytes = 1 << 20
-	maxRecords    = 50_000
-)
-
-// ErrTooManyRecords refuses a payload that would not fit in bounded memory.
-var ErrTooManyRecords = fmt.Errorf("the alerts name over %d combinations of Kafka, kind and cause; group by namespace and cluster", maxRecords)
-
 // maxSkew is how far a sender's clock may run ahead before its times are distrusted.
 const maxSkew = 5 * time.Minute
-
-// lenient reads JSON as encoding/json would, which is what senders are tested against.
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // subjectLabels say which group or pod an alert is about, in the usual exporters' terms.
 var subjectLabels = []string{"consumergroup", "group", "group_id", "consumer_group", "pod"}
 
 // alert is what the webhook and the API have in common.
 type alert struct {
-	Labels      map[string]string `json:"labels"`
+	Labels      labelSet `json:"labels"`
 	Annotations struct {
 		// EvaluatedAt is set by the shipped rules. A delayed delivery cannot make it look newer.
 		EvaluatedAt jsontext.Value `json:"evaluated_at"`
@@ -85,18 +72,13 @@ func (b *Batch) readArray(decoder *jsontext.Decoder, read func(jsontext.Value) e
 		if err != nil {
 			return err
 		}
-		if len(value) > maxAlertBytes {
-			err = fmt.Errorf("it is larger than %s", rebalance.Size(maxAlertBytes))
-		} else {
-			err = read(value)
-		}
-		if err != nil {
+		if err := read(value); err != nil {
 			if b.Malformed++; b.Malformed == 1 {
 				b.FirstFault = rebalance.Shorten(fmt.Sprintf("alerts[%d]: %v", index, err), 300)
 			}
 		}
 		if len(b.folded) > maxRecords {
-			return ErrTooManyRecords
+			return TooLargeError(fmt.Sprintf("the alerts name over %d combinations of Kafka, kind and cause; group by namespace and cluster", maxRecords))
 		}
 	}
 	_, err := decoder.ReadToken()

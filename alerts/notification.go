@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -57,7 +58,14 @@ func (n *notifiedAlerts) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 func ReadNotification(body io.Reader, rules Rules, source *Source, now time.Time) (*Batch, error) {
 	batch := newBatch(rules, now)
 	n := notification{Alerts: notifiedAlerts{batch: batch}}
-	if err := json.UnmarshalRead(body, &n, lenient); err != nil {
+	decoder := newDecoder(body)
+	err := json.UnmarshalDecode(decoder, &n)
+	if err == nil {
+		if _, end := decoder.ReadToken(); !errors.Is(end, io.EOF) {
+			err = cmp.Or(end, errors.New("more follows its end"))
+		}
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the body is not an Alertmanager notification in JSON: %w", err)
 	}
 	if !n.Alerts.present {
@@ -69,7 +77,8 @@ func ReadNotification(body io.Reader, rules Rules, source *Source, now time.Time
 	// payload has the receiver's name quoted as a regular expression.
 	listed := source != nil && string(n.Version) == `"4"` && source.Receiver.MatchString(strings.ReplaceAll(n.Receiver, `\`, ""))
 	for _, f := range batch.folded {
-		f.Group, f.Listed, f.Truncated = group, listed, n.TruncatedAlerts > 0
+		// An alert that could not be read may be the one that still fires.
+		f.Group, f.Listed, f.Truncated = group, listed, n.TruncatedAlerts > 0 || batch.Malformed > 0
 	}
 	return batch, nil
 }

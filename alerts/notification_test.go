@@ -129,7 +129,7 @@ func TestOneUnusableAlertCostsNoOther(t *testing.T) {
 		firing("KafkaGoalViolation", "shared", ""), firing("KafkaGoalViolation", "", ""),
 		firing("KafkaGoalViolation", "kafka", "gone"), firing("KafkaGoalViolation", "elsewhere", "orders"),
 	), new(directory))
-	if reports := routed.Reports[orders]; len(routed.Reports) != 1 || len(reports) != 1 || reports[0].Count != 2 {
+	if reports := routed.Reports[orders]; len(routed.Reports) != 1 || len(reports) != 1 || reports[0].Count != 2 || !reports[0].Truncated {
 		t.Errorf("the reports are %+v, want the two blockers in one", routed.Reports)
 	}
 	var got []string
@@ -153,7 +153,7 @@ func TestManyAlertsStayBounded(t *testing.T) {
 	if route(t, rules, payload(unknown[:1000]...), kafkas); kafkas.lookups != 16 {
 		t.Errorf("unknown names caused %d API requests, want 16", kafkas.lookups)
 	}
-	if _, err := alerts.ReadNotification(strings.NewReader(payload(unknown...)), rules, nil, now); !errors.Is(err, alerts.ErrTooManyRecords) {
+	if _, err := alerts.ReadNotification(strings.NewReader(payload(unknown...)), rules, nil, now); !errors.As(err, new(alerts.TooLargeError)) {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }

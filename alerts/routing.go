@@ -30,6 +30,7 @@ type route struct {
 	Matchers       []string          `json:"matchers"`
 	Continue       bool              `json:"continue"`
 	GroupWait      *model.Duration   `json:"group_wait"`
+	GroupInterval  *model.Duration   `json:"group_interval"`
 	RepeatInterval *model.Duration   `json:"repeat_interval"`
 	Routes         []*route          `json:"routes"`
 
@@ -38,9 +39,9 @@ type route struct {
 
 // Delivery is one route's treatment of an alert.
 type Delivery struct {
-	Receiver                  string
-	Webhook, SendsResolved    bool
-	GroupWait, RepeatInterval time.Duration
+	Receiver                                 string
+	Webhook, SendsResolved                   bool
+	GroupWait, GroupInterval, RepeatInterval time.Duration
 }
 
 // ParseRouting reads the config as Alertmanager's status gives it, with its defaults filled in.
@@ -73,7 +74,7 @@ func (r *route) compile() (failures error) {
 
 // Deliveries returns where an alert with these labels goes.
 func (r *Routing) Deliveries(alert map[string]string) []Delivery {
-	deliveries := r.Route.deliveries(alert, Delivery{GroupWait: 30 * time.Second, RepeatInterval: 4 * time.Hour})
+	deliveries := r.Route.deliveries(alert, Delivery{GroupWait: 30 * time.Second, GroupInterval: 5 * time.Minute, RepeatInterval: 4 * time.Hour})
 	for i := range deliveries {
 		d := &deliveries[i]
 		for _, receiver := range r.Receivers {
@@ -94,11 +95,12 @@ func (r *route) deliveries(alert map[string]string, own Delivery) (all []Deliver
 	if r.Receiver != "" {
 		own.Receiver = r.Receiver
 	}
-	if r.GroupWait != nil {
-		own.GroupWait = time.Duration(*r.GroupWait)
-	}
-	if r.RepeatInterval != nil {
-		own.RepeatInterval = time.Duration(*r.RepeatInterval)
+	for inherited, set := range map[*time.Duration]*model.Duration{
+		&own.GroupWait: r.GroupWait, &own.GroupInterval: r.GroupInterval, &own.RepeatInterval: r.RepeatInterval,
+	} {
+		if set != nil {
+			*inherited = time.Duration(*set)
+		}
 	}
 	for _, child := range r.Routes {
 		matched := child.deliveries(alert, own)

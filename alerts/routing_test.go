@@ -22,9 +22,9 @@ receivers: [{name: people}, {name: bot, webhook_configs: [{send_resolved: true}]
 	if err != nil {
 		t.Fatal(err)
 	}
-	bot := alerts.Delivery{Receiver: "bot", Webhook: true, SendsResolved: true, RepeatInterval: time.Minute}
+	bot := alerts.Delivery{Receiver: "bot", Webhook: true, SendsResolved: true, GroupInterval: 5 * time.Minute, RepeatInterval: time.Minute}
 	other := func(name string) alerts.Delivery {
-		return alerts.Delivery{Receiver: name, GroupWait: 30 * time.Second, RepeatInterval: 2 * time.Hour}
+		return alerts.Delivery{Receiver: name, GroupWait: 30 * time.Second, GroupInterval: 5 * time.Minute, RepeatInterval: 2 * time.Hour}
 	}
 	for _, c := range []struct {
 		labels map[string]string

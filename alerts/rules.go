@@ -58,7 +58,10 @@ func matchAll(matchers labels.Matchers, alert map[string]string) bool {
 
 // Sample makes up the labels of an alert of one kind, if the matchers allow a guess.
 func (r Rules) Sample(kind rebalance.Kind, id rebalance.ClusterID) (map[string]string, bool) {
-	alert := map[string]string{"alertname": DefaultNames[kind][0], r.NamespaceLabel: id.Namespace, r.ClusterLabel: id.Name}
+	alert := map[string]string{"alertname": DefaultNames[kind][0], r.NamespaceLabel: id.Namespace, r.ClusterLabel: id.Name, "severity": "warning"}
+	if kind == rebalance.Reassigning {
+		alert["severity"] = "none" // as in the shipped rules
+	}
 	for _, matcher := range slices.Concat(r.Require, r.Kinds[kind]) {
 		if !matcher.Matches(alert[matcher.Name]) {
 			alert[matcher.Name], _, _ = strings.Cut(matcher.Value, "|")

@@ -47,7 +47,7 @@ func (s *Source) Status(ctx context.Context) (status Status, err error) {
 func (s *Source) List(ctx context.Context, rules Rules, kafkas Directory) (anomalies map[rebalance.ClusterID][]rebalance.Anomaly, complete bool, err error) {
 	batch := newBatch(rules, time.Now().UTC())
 	err = s.get(ctx, "alerts", url.Values{"receiver": {s.Receiver.String()}}, func(body io.Reader) error {
-		return batch.readArray(jsontext.NewDecoder(body, lenient), batch.addListed)
+		return batch.readArray(newDecoder(body), batch.addListed)
 	})
 	if err != nil {
 		return nil, false, err

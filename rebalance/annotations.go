@@ -41,7 +41,7 @@ func (m *machine) approveByAnnotation(bytes int64) {
 	m.approve(Approval{By: annotator, At: m.now, Now: true, Bytes: bytes})
 }
 
-func (m *machine) stopByAnnotation() { m.Stop(Request{By: annotator, At: m.now}) }
+func (m *machine) stopByAnnotation() { m.Stop(Request{By: annotator, At: m.now}, "") }
 
 // adopt makes a run of a resource that may be moving data although the state
 // has no execution: the state was lost, or someone approved a leftover.

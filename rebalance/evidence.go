@@ -8,6 +8,8 @@ import (
 const (
 	// freshEvidence is how old a reading of Alertmanager may be at a start or a verdict.
 	freshEvidence = 2 * time.Second
+	// listingLag is how long after its start an alert may reach Alertmanager, and so miss a listing.
+	listingLag = time.Minute
 	// blockerRecheck finds the end of a blocker whose "resolved" was silenced.
 	blockerRecheck = time.Minute
 )
@@ -37,7 +39,7 @@ func (s *State) Confirm(l Listing, staleAfter time.Duration) {
 			if s.worthRefreshing(*a, listed, staleAfter) {
 				a.SeenAt = listed.SeenAt
 			}
-		case l.Complete:
+		case l.Complete && a.LatestStart.Before(l.AskedAt.Add(-listingLag)):
 			a.Ended, a.Doubted, a.SeenAt = true, false, l.AskedAt
 		}
 	}

@@ -94,12 +94,16 @@ func (s *State) note(n Notice) {
 	n.Serial, n.Text = j.Serial, Shorten(n.Text, maxNoticeText)
 	j.Notices = append(j.Notices, n)
 	if len(j.Notices) > maxNotices {
-		oldest := 0
-		if s.Unfixable != nil && j.Notices[0].Serial == s.Unfixable.Warning {
-			oldest = 1 // the warning is edited on recovery, however late
-		}
+		oldest := max(0, slices.IndexFunc(j.Notices[:maxNotices/2], func(old Notice) bool { return !s.stillNeeded(old, n.At) }))
 		j.Notices = slices.Delete(j.Notices, oldest, oldest+1)
 	}
+}
+
+// stillNeeded tells whether Slack has yet to post or edit a notice.
+func (s *State) stillNeeded(n Notice, now time.Time) bool {
+	return s.Unfixable != nil && n.Serial == s.Unfixable.Warning ||
+		n.Topic == TopicQuestion && s.Run != nil && n.Run == s.Run.Number ||
+		n.Level == Urgent && n.Post == Post{} && now.Sub(n.At) < day
 }
 
 // NoteDaily adds a notice unless one with the same key was added within a day, and tells whether it did.

@@ -6,6 +6,8 @@ import (
 	"time"
 )
 
+const maxReason = 200
+
 // Request says who asked for something, and when.
 type Request struct {
 	By string    `json:"by"`
@@ -96,28 +98,34 @@ func (s *State) undecided() error {
 }
 
 // Stop ends the current run, or every run if s is the State of All, and pauses until Resume.
-func (s *State) Stop(by Request) {
+func (s *State) Stop(by Request, reason string) {
+	reason = because(Shorten(reason, maxReason))
 	if s.Cluster == All {
 		// The time tells one stop from the next, whoever's clock it comes from.
 		s.LastStop = Request{By: by.By, At: latest(by.At, s.LastStop.At.Add(time.Nanosecond))}
 	}
 	if s.Run != nil {
-		s.Run.requestStop(Stop{Reason: StopByPerson, Detail: by.By + " stopped it", At: by.At})
+		s.Run.requestStop(Stop{Reason: StopByPerson, Detail: by.By + " stopped it" + reason, At: by.At})
 	}
 	s.Request = nil
-	s.Pause = &Pause{Request: by, Reason: "stopped until resume"}
-	s.noteRequest(by, "stopped "+s.Cluster.String())
+	s.Pause = &Pause{Request: by, Reason: "stopped until resume" + reason}
+	s.noteRequest(by, "stopped "+s.Cluster.String()+reason)
 }
 
 // PauseFor holds back new proposals and starts. A length of zero means until Resume.
-func (s *State) PauseFor(by Request, length time.Duration, reason string) {
-	s.Pause = &Pause{Request: by, Reason: Shorten(reason, 200)}
+func (s *State) PauseFor(by Request, length time.Duration, reason string) error {
+	pause := &Pause{Request: by, Reason: Shorten(reason, maxReason)}
 	what := "paused " + s.Cluster.String()
 	if length > 0 {
-		s.Pause.Until = by.At.Add(length)
+		pause.Until = by.At.Add(length)
 		what += " for " + Span(length)
+		if s.Pause != nil && !s.Pause.expired(pause.Until) {
+			return fmt.Errorf("%s has already paused it for longer; resume first, to shorten that", s.Pause.By)
+		}
 	}
-	s.noteRequest(by, what+because(s.Pause.Reason))
+	s.Pause = pause
+	s.noteRequest(by, what+because(pause.Reason))
+	return nil
 }
 
 // ResumeToken identifies what Resume would lift. It is empty if there is nothing.

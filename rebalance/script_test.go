@@ -247,9 +247,9 @@ func (w *world) request(args []string) bool {
 	case "rejects":
 		err = state.Reject(by)
 	case "stops":
-		state.Stop(by)
+		state.Stop(by, "")
 	case "pauses": // one|all [LENGTH]
-		state.PauseFor(by, w.duration(cmp.Or(args[2], "0")), "")
+		err = state.PauseFor(by, w.duration(cmp.Or(args[2], "0")), "")
 	case "resumes":
 		err = state.Resume(by)
 	default:

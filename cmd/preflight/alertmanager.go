@@ -59,17 +59,23 @@ func (c *checker) checkRoute(routing *alerts.Routing, kind rebalance.Kind, id re
 	at := slices.IndexFunc(deliveries, func(d alerts.Delivery) bool { return c.config.Alertmanager.Receiver.MatchString(d.Receiver) })
 	alert := fmt.Sprintf("a %s alert for %s", kind, id)
 	staleAfter := c.config.Policy(id, nil).StaleAfter
+	var delivery alerts.Delivery
+	if at >= 0 {
+		delivery = deliveries[at]
+	}
+	// A repeat, and an alert that joins a group, both wait for the group's next tick.
+	repeat, wait := max(delivery.RepeatInterval, delivery.GroupInterval), max(delivery.GroupWait, delivery.GroupInterval)
 	switch {
-	case at < 0 || !deliveries[at].Webhook:
+	case !delivery.Webhook:
 		finding.Grade, finding.Detail, finding.Fix = Fail, alert+" does not reach a webhook receiver of the bot's", routeFix
-	case !deliveries[at].SendsResolved:
+	case !delivery.SendsResolved:
 		finding.Detail, finding.Fix = alert+" is never reported resolved", "set send_resolved: true"
-	case !kind.Blocks() && deliveries[at].RepeatInterval >= staleAfter:
-		finding.Detail = fmt.Sprintf("%s is repeated every %s, which alerts.staleAfter does not outlast", alert, rebalance.Span(deliveries[at].RepeatInterval))
-		finding.Fix = "set repeat_interval: 1m on the bot's route"
-	case (kind == rebalance.Unhealthy || kind == rebalance.ClientImpact) && deliveries[at].GroupWait > 5*time.Second:
-		finding.Detail = fmt.Sprintf("%s, which stops a run, first waits %s", alert, rebalance.Span(deliveries[at].GroupWait))
-		finding.Fix = "set group_wait: 0s on its route"
+	case !kind.Blocks() && repeat >= staleAfter:
+		finding.Detail = fmt.Sprintf("%s is repeated every %s, which alerts.staleAfter does not outlast", alert, rebalance.Span(repeat))
+		finding.Fix = "set repeat_interval: 1m and group_interval: 30s on the bot's route"
+	case (kind == rebalance.Unhealthy || kind == rebalance.ClientImpact) && wait > 10*time.Second:
+		finding.Detail = fmt.Sprintf("%s, which stops a run, may first wait %s", alert, rebalance.Span(wait))
+		finding.Fix = "set group_wait: 0s and group_interval: 5s on its route"
 	case kind == rebalance.Unhealthy && len(deliveries) == 1:
 		finding.Detail, finding.Fix = alert+" reaches the bot and no person", "set continue: true on the bot's route, and follow it with a catch-all"
 	default:

@@ -74,9 +74,12 @@ func newBot(ctx context.Context, live *config.Live, clients *kube.Clients, ident
 		Events:   events.NewRecorder(runtime.NewScheme(), corev1.EventSource{Component: "rebalancebot"}),
 		Log:      log,
 	}, b.registry)
-	b.slack = slack.New(func() slack.Settings { return live.Current().Slack }, b.states, b.ready.Load, log, b.registry)
+	b.slack = slack.New(func() slack.Settings { return live.Current().Slack }, b.states, b, log, b.registry)
 	return b, nil
 }
+
+func (b *bot) Ready() bool { return b.ready.Load() }
+func (b *bot) Led() bool   { return b.lease.Led() }
 
 func (b *bot) controllerSettings() controller.Settings {
 	c := b.config.Current()
@@ -122,6 +125,7 @@ func (b *bot) run(ctx context.Context) error {
 	settings := b.config.Current().Slack
 	if settings.BotTokenFile != "" {
 		duties = append(duties, b.slack.Deliver)
+		background.Go(func() { b.slack.KeepRoster(ctx) })
 	}
 	if settings.AppTokenFile != "" {
 		background.Go(func() { b.slack.Listen(ctx) })

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,16 +39,17 @@ func open(ctx context.Context, flags *kube.Flags, c command.Command) (*session, 
 	}
 	s := &session{states: store.New(clients.Core, clients.Namespace)}
 	var requests errgroup.Group
-	requests.Go(func() error { return s.load(ctx, c.Cluster) })
+	requests.Go(func() error { return s.load(ctx, c) })
 	requests.Go(func() error {
 		s.leaderless = lease.Vacant(ctx, clients.Leases, clients.Namespace)
 		return nil
 	})
 	if c.Changes {
 		requests.Go(func() error {
-			user, err := clients.User(ctx)
-			s.user = rebalance.Shorten(user, 100)
-			return err
+			// A stop must not fail for want of a name.
+			user, _ := clients.User(ctx)
+			s.user = rebalance.Shorten(cmp.Or(user, "an unidentified Kubernetes user"), 100)
+			return nil
 		})
 	}
 	if err := requests.Wait(); err != nil {
@@ -61,8 +63,8 @@ func open(ctx context.Context, flags *kube.Flags, c command.Command) (*session, 
 }
 
 // load reads the whole fleet only if it must, to resolve a name or to list the candidates.
-func (s *session) load(ctx context.Context, cluster string) error {
-	if id, full := rebalance.ParseClusterID(cluster); full {
+func (s *session) load(ctx context.Context, c command.Command) error {
+	if id, full := rebalance.ParseClusterID(c.Cluster); full && c.Reason == "" {
 		err := s.states.LoadOnly(ctx, id, rebalance.All)
 		if _, stored := s.states.Get(id); stored || err != nil {
 			return err
@@ -75,13 +77,13 @@ func (s *session) awaitStop(ctx context.Context, id rebalance.ClusterID) error {
 	began := time.Now()
 	for {
 		var busy, lost []string
-		err := s.load(ctx, id.String())
+		err := s.load(ctx, command.Command{Cluster: id.String()})
 		for _, state := range s.states.Clusters() {
 			switch {
 			case id != rebalance.All && state.Cluster != id:
 			case state.Run != nil || state.Leftovers:
 				busy = append(busy, state.Cluster.String())
-			case state.MaybeMovingUntil.After(began):
+			case state.MaybeMovingUntil.After(began) || state.Unreadable != "":
 				lost = append(lost, state.Cluster.String())
 			}
 		}
@@ -94,6 +96,9 @@ func (s *session) awaitStop(ctx context.Context, id rebalance.ClusterID) error {
 		select {
 		case <-ctx.Done():
 			slices.Sort(busy)
+			if len(busy) == 0 {
+				return fmt.Errorf("the stop is stored, but its effect is unknown: %w", err)
+			}
 			return fmt.Errorf("%w on %s", errStillRunning, strings.Join(busy, ", "))
 		case <-time.After(waitInterval):
 		}

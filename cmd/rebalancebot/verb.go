@@ -63,7 +63,7 @@ func (v *verb) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if session.leaderless {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning: no replica holds the Lease, so nothing is decided, and no stop is sent, until one does")
+		fmt.Fprintln(cmd.ErrOrStderr(), command.NoLeader)
 	}
 	if err := v.print(cmd.OutOrStdout(), result); err != nil || !v.wait {
 		return err

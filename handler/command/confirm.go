@@ -27,11 +27,18 @@ func confirm(states States, c Command, s *rebalance.State, now time.Time) []stri
 		result.addf("Paused %s %s. A run that is under way goes on; stop ends it.", s.Cluster, pausedUntil(s.Pause))
 	case Resume:
 		result.addf("Resumed %s.", s.Cluster)
-		if fleet, _ := states.Get(rebalance.All); fleet.Pause != nil {
-			result.addf("All clusters are still paused, by %s; resume all lifts that.", fleet.Pause.By)
+		if still := stillPaused(states); still != "" {
+			result.addf("%s.", still)
 		}
 	}
 	return result.Lines
+}
+
+func stillPaused(states States) string {
+	if fleet, _ := states.Get(rebalance.All); fleet.Pause != nil {
+		return "All clusters are still paused, by " + fleet.Pause.By + "; resume all lifts that"
+	}
+	return ""
 }
 
 func (r *Result) addWaits(s *rebalance.State, now time.Time, gate rebalance.Gate) {
@@ -55,7 +62,8 @@ func (r *Result) addStop(states States, s *rebalance.State) {
 	}
 	for _, state := range affected {
 		for _, hold := range state.Holds {
-			if hold.Reason == rebalance.HoldOtherRebalance || hold.Reason == rebalance.HoldScaling || hold.Reason == rebalance.HoldReassigning {
+			reassigning := hold.Reason == rebalance.HoldReassigning && state.Phase == rebalance.Yielding // else it is the echo of an own run
+			if hold.Reason == rebalance.HoldOtherRebalance || hold.Reason == rebalance.HoldScaling || reassigning {
 				r.addf("Left running on %s, as it is not the bot's: %s.", state.Cluster, hold.Detail)
 			}
 		}

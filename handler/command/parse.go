@@ -2,6 +2,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ var Syntaxes = []Syntax{
 	{Propose, "CLUSTER", "Ask Cruise Control for a plan, which then waits for approval", true},
 	{Approve, "CLUSTER [now]", "Let the plan run in its window or, with now, at once", true},
 	{Reject, "CLUSTER", "Drop the plan, and ask no more for a day", true},
-	{Stop, "CLUSTER|all", "Stop the run, and pause until resume", true},
+	{Stop, "CLUSTER|all [REASON]", "Stop the run, and pause until resume", true},
 	{Pause, "CLUSTER|all [DURATION] [REASON]", "Start nothing new; a run under way goes on", true},
 	{Resume, "CLUSTER|all", "Lift pauses and halts", true},
 	{Help, "", "List the commands", false},
@@ -117,6 +118,8 @@ func Parse(text string) (Command, error) {
 		return c, err
 	case len(rest) == 1 && keyword(rest[0]) == "now" && (c.Verb == Approve || c.Verb == Stop):
 		c.Now = c.Verb == Approve
+	case c.Verb == Stop:
+		c.Reason = phrase(rest)
 	case len(rest) > 0:
 		return Command{}, usagef("%q is not understood. Use: %s", strings.Join(rest, " "), c.Syntax)
 	}
@@ -126,29 +129,45 @@ func Parse(text string) (Command, error) {
 // keyword also drops the dashes of "--now", which clients turn into an em dash.
 func keyword(word string) string { return strings.ToLower(strings.Trim(word, decoration+".-–—")) }
 
-// readPause takes the longest run of words that is a duration, and the rest as the reason.
+func phrase(words []string) string { return strings.Trim(strings.Join(words, " "), quotes) }
+
+// readPause takes a duration in one or more parts, such as "1 hour and 30m", and the rest as the reason.
 func (c *Command) readPause(words []string) error {
 	if len(words) > 1 && keyword(words[0]) == "for" && looksNumeric(words[1]) {
 		words = words[1:]
 	}
 	if len(words) > 0 && looksNumeric(words[0]) {
-		var err error
-		count := min(len(words), 4)
-		for ; count > 0; count-- {
-			if c.Length, err = typed.Duration(strings.Trim(strings.Join(words[:count], " "), decoration)); err == nil {
-				break
-			}
+		part, rest, err := cutDuration(words)
+		if err != nil {
+			return usagef("%v. Use: %s", err, c.Syntax)
 		}
-		switch {
-		case err != nil:
-			return usagef("%q is not a duration such as 90m, 2h or 1d. Use: %s", words[0], c.Syntax)
-		case c.Length < time.Second || c.Length > maxPause:
+		if part < time.Second || part > maxPause {
 			return usagef("a pause lasts from a second to a year; without a duration it lasts until resume")
 		}
-		words = words[count:]
+		// A later part is a smaller one. Anything else begins the reason.
+		for last := part + 1; err == nil && part < last; part, rest, err = cutDuration(rest) {
+			if c.Length, last, words = min(c.Length+part, maxPause), part, rest; len(rest) > 0 && keyword(rest[0]) == "and" {
+				rest = rest[1:]
+			}
+		}
 	}
-	c.Reason = strings.Trim(strings.Join(words, " "), quotes)
+	c.Reason = phrase(words)
 	return nil
+}
+
+// cutDuration reads "2h" or "2 hours" from the start of the words.
+func cutDuration(words []string) (length time.Duration, rest []string, err error) {
+	err = errors.New("the duration is missing")
+	for count := min(len(words), 2); count > 0; count-- {
+		if count == 2 && looksNumeric(words[1]) {
+			continue
+		}
+		text := strings.TrimRight(strings.TrimLeft(strings.Join(words[:count], " "), decoration), decoration+".")
+		if length, err = typed.Duration(text); err == nil {
+			return length, words[count:], nil
+		}
+	}
+	return 0, words, err
 }
 
 func looksNumeric(word string) bool {

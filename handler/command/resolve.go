@@ -43,6 +43,17 @@ func Resolve(states States, name string) (rebalance.ClusterID, error) {
 	return id, usagef("no cluster is called %q; the bot knows of no Kafka yet", name)
 }
 
+// namesAnother tells whether a word of the text is a cluster other than the given one.
+func namesAnother(states States, text string, id rebalance.ClusterID) bool {
+	words := strings.Fields(text)
+	for i, word := range words {
+		words[i] = keyword(word)
+	}
+	return len(words) > 0 && slices.ContainsFunc(states.Clusters(), func(s *rebalance.State) bool {
+		return s.Cluster != id && (slices.Contains(words, s.Cluster.Name) || slices.Contains(words, s.Cluster.String()))
+	})
+}
+
 func resembles(a, b string) bool {
 	const typos = 2
 	return max(len(a)-len(b), len(b)-len(a)) <= typos && levenshtein.ComputeDistance(a, b) <= typos

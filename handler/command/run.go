@@ -12,6 +12,9 @@ import (
 	"github.com/rebalancebot/rebalancebot/rebalance/store"
 )
 
+// NoLeader is the warning that goes with any answer while no replica is known to lead.
+const NoLeader = "Warning: no replica holds the Lease, or the API server cannot be reached. Until that ends, this may be out of date, and no stop is sent."
+
 // States is the part of the store that commands use.
 type States interface {
 	Get(id rebalance.ClusterID) (*rebalance.State, bool)
@@ -60,6 +63,11 @@ func Run(ctx context.Context, states States, c Command, by rebalance.Request) (R
 		return history(state), nil
 	}
 
+	// "stop a b" must not pass for a stop of both.
+	if c.Verb == Stop && id != rebalance.All && namesAnother(states, c.Reason, id) {
+		return Result{}, usagef("nothing was stopped: stop takes one cluster, or all")
+	}
+
 	var result Result
 	if c.Verb == Resume && id == rebalance.All && c.Token == "" {
 		err = resumeAll(ctx, states, by)
@@ -73,6 +81,8 @@ func Run(ctx context.Context, states States, c Command, by rebalance.Request) (R
 	}
 	if _, failed := errors.AsType[*store.Error](err); failed {
 		return result, fmt.Errorf("%s was not stored, or not confirmed; check status and try again: %w", c.Verb, err)
+	} else if still := stillPaused(states); err != nil && c.Verb == Resume && id != rebalance.All && still != "" {
+		return result, fmt.Errorf("%w. %s", err, still)
 	} else if err != nil {
 		return result, err
 	}
@@ -93,9 +103,9 @@ func (c Command) apply(s *rebalance.State, by rebalance.Request) error {
 	case Reject:
 		return s.Reject(by)
 	case Stop:
-		s.Stop(by)
+		s.Stop(by, c.Reason)
 	case Pause:
-		s.PauseFor(by, c.Length, c.Reason)
+		return s.PauseFor(by, c.Length, c.Reason)
 	case Resume:
 		return s.Resume(by)
 	}

@@ -29,8 +29,8 @@ type courier struct {
 	pending map[rebalance.ClusterID][]*parcel
 	// blocked holds the methods and channels, or everything, that must wait.
 	blocked map[string]blockage
-	// doubted holds the IDs of posts that failed, but may have appeared.
-	doubted     map[string]bool
+	// doubted holds the IDs of posts that may have appeared, with the searches that have failed for each.
+	doubted     map[string]int
 	up, backlog prometheus.Gauge
 
 	mu      sync.Mutex
@@ -48,7 +48,7 @@ type blockage struct {
 func (b *Bot) Deliver(ctx context.Context) {
 	c := &courier{
 		Bot: b, began: time.Now(),
-		pending: map[rebalance.ClusterID][]*parcel{}, blocked: map[string]blockage{}, doubted: map[string]bool{},
+		pending: map[rebalance.ClusterID][]*parcel{}, blocked: map[string]blockage{}, doubted: map[string]int{},
 		changed: map[rebalance.ClusterID]struct{}{}, wake: make(chan struct{}, 1),
 		up:      prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_up", Help: "Whether Slack takes the bot's messages."}),
 		backlog: prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_pending_messages", Help: "Posts and edits that await delivery."}),
@@ -188,7 +188,7 @@ func (c *courier) deliver(ctx context.Context, p *parcel) {
 
 // replace gives up on a message that cannot be edited. If it still matters, it is posted anew.
 func (c *courier) replace(ctx context.Context, p *parcel) {
-	p.post = rebalance.Post{}
+	p.post = rebalance.Post{Digest: abandoned}
 	c.keepReceipt(ctx, p)
 }
 

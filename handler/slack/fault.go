@@ -23,6 +23,9 @@ const (
 	unavailable faultClass = "unavailable"
 )
 
+// passes tells whether the same call may work later, with nothing mended.
+func (c faultClass) passes() bool { return c == unavailable || c == rateLimited }
+
 type fault struct {
 	class      faultClass
 	fix        string
@@ -51,6 +54,9 @@ func diagnose(err error) fault {
 		return fault{class: messageGone, fix: "none: the message is posted anew"}
 	case "ratelimited", "rate_limited":
 		return fault{class: rateLimited, fix: "wait"}
+	case "", "service_unavailable", "internal_error", "fatal_error", "request_timeout":
+		return fault{class: unavailable, fix: "check that slack.apiURL can be reached; delivery catches up by itself"}
+	default: // taken to concern one channel, so that it holds up no other
+		return fault{class: badChannel, fix: "look this error up in Slack's API documentation"}
 	}
-	return fault{class: unavailable, fix: "check that slack.apiURL can be reached; delivery catches up by itself"}
 }

@@ -73,3 +73,5 @@ func (m memory) Advance(ctx context.Context, id rb.ClusterID, change store.Chang
 }
 
 func (memory) Listen(store.Listener) func() { return func() {} }
+func (memory) Ready() bool                  { return true }
+func (memory) Led() bool                    { return true }

@@ -94,7 +94,7 @@ func (m message) digest(withChart bool) string {
 func (m message) headline() string {
 	parts := []string{fmt.Sprintf("%s *%s*: %s", m.icon, slackutilsx.EscapeMessage(m.subject), m.title)}
 	for _, id := range m.mention {
-		if strings.HasPrefix(id, "S") {
+		if isGroup(id) {
 			parts = append(parts, "<!subteam^"+id+">")
 		} else {
 			parts = append(parts, "<@"+id+">")

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ const (
 	groupLifetime = time.Minute
 	// groupGrace is how long the last answer serves while Slack gives none.
 	groupGrace    = time.Hour
-	lookupTimeout = 700 * time.Millisecond
+	rosterRefresh = 10 * time.Minute
 )
 
 // person is who sent a command or clicked.
@@ -48,7 +49,11 @@ func (b *Bot) authorize(ctx context.Context, who person) error {
 	if len(operators) == 0 {
 		return fmt.Errorf("this bot is read-only in Slack. To change that, list user or user group IDs in slack.operators; yours is %s", who.id)
 	}
-	// The user ID decides, so a stop does not hang on this lookup.
+	// Lookups get half of the time, which leaves the rest for storing the command.
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	// The user ID decides, so a stop does not fail with this lookup.
 	if team, _ := b.workspace(ctx, false); team != "" && who.team != team {
 		return errors.New("only members of the bot's own workspace may do that")
 	}
@@ -56,10 +61,7 @@ func (b *Bot) authorize(ctx context.Context, who person) error {
 		return nil
 	}
 	refusal := fmt.Errorf("only operators may do that, and %s is not in slack.operators", who.id)
-	for _, id := range operators {
-		if !strings.HasPrefix(id, "S") {
-			continue
-		}
+	for _, id := range groupsAmong(operators) {
 		members, err := b.members(ctx, id)
 		if slices.Contains(members, who.id) {
 			return nil
@@ -71,6 +73,27 @@ func (b *Bot) authorize(ctx context.Context, who person) error {
 	return refusal
 }
 
+// KeepRoster looks the operators up ahead of need, so that a slow Slack refuses no stop at night.
+func (b *Bot) KeepRoster(ctx context.Context) {
+	for ticks := time.Tick(rosterRefresh); ; {
+		_, _ = b.workspace(ctx, false) // delivery reports a wrong token
+		for _, id := range groupsAmong(b.settings().Operators) {
+			_, _ = b.members(ctx, id) // it logs its own failures
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+	}
+}
+
+func isGroup(id string) bool { return strings.HasPrefix(id, "S") }
+
+func groupsAmong(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !isGroup(id) })
+}
+
 // workspace returns the ID of the bot's team, which it asks for once unless told to again.
 func (b *Bot) workspace(ctx context.Context, again bool) (string, error) {
 	b.roster.mu.Lock()
@@ -79,8 +102,6 @@ func (b *Bot) workspace(ctx context.Context, again bool) (string, error) {
 	if team != "" && !again {
 		return team, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-	defer cancel()
 	err := b.call("auth.test", func(client *api.Client) error {
 		identity, err := client.AuthTestContext(ctx)
 		if err == nil {
@@ -90,7 +111,7 @@ func (b *Bot) workspace(ctx context.Context, again bool) (string, error) {
 	})
 	b.roster.mu.Lock()
 	defer b.roster.mu.Unlock()
-	b.roster.team = team
+	b.roster.team = cmp.Or(team, b.roster.team)
 	return team, err
 }
 
@@ -101,8 +122,6 @@ func (b *Bot) members(ctx context.Context, id string) ([]string, error) {
 	if time.Since(known.readAt) < groupLifetime {
 		return known.members, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-	defer cancel()
 	fresh := group{readAt: time.Now()}
 	err := b.call("usergroups.users.list", func(client *api.Client) (err error) {
 		fresh.members, err = client.GetUserGroupMembersContext(ctx, id)
@@ -110,7 +129,7 @@ func (b *Bot) members(ctx context.Context, id string) ([]string, error) {
 	})
 	if err != nil {
 		b.complain("user group "+id, err)
-		if class := diagnose(err).class; (class == unavailable || class == rateLimited) && time.Since(known.readAt) < groupGrace {
+		if diagnose(err).class.passes() && time.Since(known.readAt) < groupGrace {
 			return known.members, nil
 		}
 		return nil, err

@@ -12,8 +12,13 @@ import (
 // newsLifetime bounds what is caught up on, so that turning Slack on posts no old history.
 const newsLifetime = 24 * time.Hour
 
-// carried marks a notice that was told by its run's first post, in place of one of its own.
-const carried = "carried"
+// These stand in for a post's digest.
+const (
+	// carried marks a notice that was told by its run's first post, in place of one of its own.
+	carried = "carried"
+	// abandoned marks a message that can no longer be edited.
+	abandoned = "abandoned"
+)
 
 // priority orders deliveries in a storm.
 type priority int
@@ -39,6 +44,8 @@ type parcel struct {
 	message  message
 	// post is where the message is, if it was posted. Its digest is that of the new content.
 	post rebalance.Post
+	// replaces means that an earlier post of the message is known, and is of no use.
+	replaces bool
 }
 
 // id is unique across the workspace, and across Kafkas of the same name.
@@ -57,6 +64,7 @@ func outstanding(settings Settings, s *rebalance.State, now time.Time) (parcels 
 		if stored.Digest == digest {
 			return
 		}
+		p.replaces = stored.Digest == abandoned
 		p.cluster, p.channel = s.Cluster, cmp.Or(stored.Channel, s.SlackChannel, settings.Channel)
 		if p.post, p.post.Digest = stored, digest; stored.Timestamp != "" {
 			p.priority = edit

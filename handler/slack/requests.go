@@ -5,6 +5,7 @@ import (
 	"errors"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,10 +87,14 @@ func (b *Bot) run(ctx context.Context, c command.Command, who person) (command.R
 			return command.Result{}, err
 		}
 	}
-	if c.Verb != command.Help && !b.ready() {
+	if c.Verb != command.Help && !b.replica.Ready() {
 		return command.Result{}, errors.New("nothing was stored: the bot has not reached the Kubernetes API yet")
 	}
-	return command.Run(ctx, b.states, c, rebalance.Request{By: rebalance.Shorten(who.String(), 100), At: time.Now().UTC()})
+	result, err := command.Run(ctx, b.states, c, rebalance.Request{By: rebalance.Shorten(who.String(), 100), At: time.Now().UTC()})
+	if c.Verb != command.Help && !b.replica.Led() {
+		result.Lines = slices.Insert(result.Lines, 0, command.NoLeader)
+	}
+	return result, err
 }
 
 func refusal(site string, err error) *api.WebhookMessage {

@@ -12,7 +12,10 @@ import (
 	"github.com/rebalancebot/rebalancebot/rebalance/store"
 )
 
-const metadataType = "rebalancebot_post"
+const (
+	metadataType = "rebalancebot_post"
+	maxSearches  = 3
+)
 
 func (c *courier) send(ctx context.Context, p *parcel) error {
 	if p.method() == updateMethod {
@@ -22,9 +25,16 @@ func (c *courier) send(ctx context.Context, p *parcel) error {
 		})
 	}
 	id := p.id()
-	if (c.doubted[id] || p.since.Before(c.began)) && c.findPost(ctx, p) {
-		delete(c.doubted, id)
-		return nil
+	if failed, doubted := c.doubted[id]; (doubted || p.since.Before(c.began)) && !p.replaces {
+		found, err := c.findPost(ctx, p)
+		if found {
+			delete(c.doubted, id)
+			return nil
+		}
+		if err != nil && diagnose(err).class.passes() && failed < maxSearches {
+			c.doubted[id]++
+			return err
+		}
 	}
 	metadata := api.MsgOptionMetadata(api.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"id": id}})
 	err := c.call(postMethod, func(client *api.Client) error {
@@ -38,15 +48,15 @@ func (c *courier) send(ctx context.Context, p *parcel) error {
 		return err
 	})
 	if delete(c.doubted, id); err != nil && diagnose(err).class == unavailable {
-		c.doubted[id] = true
+		c.doubted[id] = 0
 	}
 	return err
 }
 
 // findPost looks for a post whose receipt was lost to a crash or an error. The
 // search needs an optional scope; without it, a post is doubled rather than lost.
-func (c *courier) findPost(ctx context.Context, p *parcel) (found bool) {
-	_ = c.call("conversations.history", func(client *api.Client) error {
+func (c *courier) findPost(ctx context.Context, p *parcel) (found bool, err error) {
+	err = c.call("conversations.history", func(client *api.Client) error {
 		history, err := client.GetConversationHistoryContext(ctx, &api.GetConversationHistoryParameters{
 			ChannelID: p.channel, Oldest: fmt.Sprint(p.since.Add(-time.Minute).Unix()), IncludeAllMetadata: true,
 		})
@@ -61,7 +71,7 @@ func (c *courier) findPost(ctx context.Context, p *parcel) (found bool) {
 		}
 		return nil
 	})
-	return found
+	return found, err
 }
 
 // keepReceipt insists, because a receipt that is not stored means a second post.

@@ -30,12 +30,19 @@ type States interface {
 	Listen(store.Listener) (stop func())
 }
 
+// Replica tells how far the states can be trusted.
+type Replica interface {
+	// Ready means that they have been loaded.
+	Ready() bool
+	// Led means that some replica acts on them.
+	Led() bool
+}
+
 // Bot is the Slack side of one replica.
 type Bot struct {
 	settings func() Settings
 	states   States
-	// ready tells whether the states have been loaded.
-	ready    func() bool
+	replica  Replica
 	log      *slog.Logger
 	registry prometheus.Registerer
 	requests *prometheus.CounterVec
@@ -46,9 +53,9 @@ type Bot struct {
 }
 
 // New returns a bot, and registers its metrics.
-func New(settings func() Settings, states States, ready func() bool, log *slog.Logger, registry prometheus.Registerer) *Bot {
+func New(settings func() Settings, states States, replica Replica, log *slog.Logger, registry prometheus.Registerer) *Bot {
 	return &Bot{
-		settings: settings, states: states, ready: ready, log: log, registry: registry,
+		settings: settings, states: states, replica: replica, log: log, registry: registry,
 		roster: roster{groups: map[string]group{}},
 		requests: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
 			Name: "rebalancebot_slack_requests_total", Help: "Calls to Slack's Web API, by method and result.",

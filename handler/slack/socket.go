@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -23,27 +24,26 @@ func (b *Bot) Listen(ctx context.Context) {
 		Name: "rebalancebot_slack_socket_connected", Help: "Whether the Socket Mode connection is open.",
 	})
 	for delay := firstRetry; ; delay = min(2*delay, lastRetry) {
-		err := b.dial(ctx, func(open bool) {
-			if connected.Set(0); open {
-				connected.Set(1)
-				delay = firstRetry / 2
-			}
-		})
+		began := time.Now()
+		err := b.dial(ctx, connected)
 		if ctx.Err() != nil {
 			return
+		}
+		if time.Since(began) > lastRetry {
+			delay = firstRetry
 		}
 		b.complain(socketSubject, err)
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(delay):
+		case <-time.After(max(delay, diagnose(err).retryAfter)):
 		}
 	}
 }
 
 // dial runs one client, which redials a dead socket by itself. It gives up at
 // the first failed attempt, so that the next one reads the token again.
-func (b *Bot) dial(ctx context.Context, setOpen func(bool)) error {
+func (b *Bot) dial(ctx context.Context, connected prometheus.Gauge) error {
 	client, err := b.settings().socketClient()
 	if err != nil {
 		return err
@@ -54,7 +54,8 @@ func (b *Bot) dial(ctx context.Context, setOpen func(bool)) error {
 	defer group.Wait()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	defer setOpen(false)
+	defer connected.Set(0)
+	var openedAt time.Time
 	group.Go(func() { end(socket.RunContext(ctx)) })
 	for {
 		select {
@@ -63,9 +64,13 @@ func (b *Bot) dial(ctx context.Context, setOpen func(bool)) error {
 		case event := <-socket.Events:
 			switch data := event.Data.(type) {
 			case *api.ConnectingEvent:
-				setOpen(false)
+				// slack-go would redial a socket that Slack closes at once without any pause.
+				if connected.Set(0); time.Since(openedAt) < firstRetry {
+					return errors.New("the socket was closed at once; the app may have too many, or Socket Mode may be off")
+				}
 			case *socketmode.ConnectedEvent:
-				setOpen(true)
+				openedAt = time.Now()
+				connected.Set(1)
 				b.recovered(socketSubject)
 			case *api.ConnectionErrorEvent:
 				return secret.WithoutURL(data.ErrorObj)

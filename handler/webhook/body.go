@@ -65,11 +65,12 @@ func (b *body) release() {
 
 // diagnose picks the answer for a body that could not be parsed.
 func (b *body) diagnose(err error) (int, error) {
+	limit, pastLimit := errors.AsType[alerts.TooLargeError](err)
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](b.failure); {
 	case tooLarge:
 		return http.StatusRequestEntityTooLarge, errTooLarge
-	case errors.Is(err, alerts.ErrTooManyRecords):
-		return http.StatusRequestEntityTooLarge, alerts.ErrTooManyRecords
+	case pastLimit:
+		return http.StatusRequestEntityTooLarge, limit
 	case b.failure != nil:
 		return http.StatusServiceUnavailable, fmt.Errorf("the body was not read in full, so send it again: %w", b.failure)
 	default:

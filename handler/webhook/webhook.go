@@ -28,8 +28,9 @@ const (
 	// storeTimeout stays under the ten seconds after which Alertmanager may give up.
 	storeTimeout   = 8 * time.Second
 	parallelWrites = 16
-	// maxReported keeps one payload of wrong names from flooding Slack.
-	maxReported = 3
+	// These keep one payload of wrong names from flooding Slack, or taking long.
+	maxReported   = 3
+	maxConsidered = 64
 )
 
 // Settings is the configuration at one moment.
@@ -45,7 +46,7 @@ type Settings struct {
 // Recorder stores alerts.
 type Recorder interface {
 	Record(ctx context.Context, id rebalance.ClusterID, reports []rebalance.Report) error
-	ReportUnroutable(ctx context.Context, key, detail string) error
+	ReportUnroutable(ctx context.Context, key, detail string) (reported bool, err error)
 }
 
 // Handler serves the webhook.
@@ -158,13 +159,16 @@ func (h *Handler) record(ctx context.Context, batch *alerts.Batch) error {
 		h.received.WithLabelValues(cmp.Or(string(kind), "none")).Add(float64(count))
 	}
 	reported := 0
-	for _, u := range routed.Unroutable {
+	for i, u := range routed.Unroutable {
 		h.unroutable.WithLabelValues(string(u.Fault)).Add(float64(u.Count))
-		if u.Fault == alerts.Unwatched || reported == maxReported {
+		if u.Fault == alerts.Unwatched || reported == maxReported || i >= maxConsidered {
 			continue // another bot may watch that namespace
 		}
-		reported++
-		if err := h.recorder.ReportUnroutable(ctx, u.Key, u.Detail); err != nil && h.complaints.Allow() {
+		news, err := h.recorder.ReportUnroutable(ctx, u.Key, u.Detail)
+		if news || err != nil {
+			reported++
+		}
+		if err != nil && h.complaints.Allow() {
 			h.log.Warn("unroutable alert not reported", "detail", u.Detail, "err", err)
 		}
 	}

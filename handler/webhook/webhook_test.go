@@ -23,6 +23,12 @@ import (
 
 const valid = `{"alerts":[{"status":"firing","labels":{"alertname":"KafkaGoalViolation","namespace":"kafka","strimzi_io_cluster":"orders"}}]}`
 
+// padded is a valid payload of the given size.
+func padded(size int) string {
+	filler := strings.Repeat(`"x":"`+strings.Repeat("x", 1000)+`",`, size/1010)
+	return "{" + filler + strings.Repeat(" ", size-len(filler)-len(valid)) + valid[1:]
+}
+
 // backend knows every Kafka, and stores unless told to fail.
 type backend struct {
 	failure error
@@ -33,8 +39,8 @@ func (*backend) Watches(string) bool { return true }
 func (*backend) Matching(named rebalance.ClusterID) []rebalance.ClusterID {
 	return []rebalance.ClusterID{named}
 }
-func (*backend) Refresh(context.Context, rebalance.ClusterID) error     { return nil }
-func (*backend) ReportUnroutable(context.Context, string, string) error { return nil }
+func (*backend) Refresh(context.Context, rebalance.ClusterID) error             { return nil }
+func (*backend) ReportUnroutable(context.Context, string, string) (bool, error) { return true, nil }
 
 func (b *backend) Record(context.Context, rebalance.ClusterID, []rebalance.Report) error {
 	if b.failure == nil {
@@ -75,8 +81,11 @@ func TestStatusCodes(t *testing.T) {
 		"other JSON":          {body: text(`{"text":"hello"}`), code: 400, cause: `no "alerts"`},
 		"deeply nested":       {body: text(`{"x":` + strings.Repeat("[", 1<<20)), code: 400, cause: "max depth"},
 		"declared too large":  {body: untouchable{t}, length: webhook.MaxBodyBytes + 1, code: 413, cause: "64 MiB"},
-		"streamed too large":  {body: io.MultiReader(text(`{"alerts":[`), text(strings.Repeat(" ", webhook.MaxBodyBytes))), code: 413, cause: "64 MiB"},
-		"exactly the limit":   {body: text(valid + strings.Repeat(" ", webhook.MaxBodyBytes-len(valid))), code: 200},
+		"streamed too large":  {body: io.MultiReader(text(padded(webhook.MaxBodyBytes + 1))), code: 413, cause: "64 MiB"},
+		"exactly the limit":   {body: text(padded(webhook.MaxBodyBytes)), code: 200},
+		"a huge annotation":   {body: text(strings.Replace(valid, `"status"`, `"annotations":{"a":"`+strings.Repeat("x", 30<<20)+`"},"status"`, 1)), code: 200},
+		"one value too large": {body: text(`{"groupKey":"` + strings.Repeat("x", 40<<20)), code: 413, cause: "one value"},
+		"two payloads":        {body: text(valid + valid), code: 400, cause: "more follows"},
 		"the sender too slow": {body: iotest.ErrReader(os.ErrDeadlineExceeded), code: 503, cause: "timeout"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -29,14 +29,15 @@ func (c *Controller) Record(ctx context.Context, id rebalance.ClusterID, reports
 	return err
 }
 
-// ReportUnroutable tells people of an alert that reaches no Kafka, once a day for each key.
-func (c *Controller) ReportUnroutable(ctx context.Context, key, detail string) error {
+// ReportUnroutable tells people of an alert that reaches no Kafka, once a day
+// for each key, and returns whether this was that time.
+func (c *Controller) ReportUnroutable(ctx context.Context, key, detail string) (reported bool, err error) {
 	notice := rebalance.Notice{At: time.Now().UTC(), Topic: rebalance.TopicUnroutable, Level: rebalance.Posted, Text: detail}
-	_, err := c.Store.Update(ctx, rebalance.All, func(state *rebalance.State) error {
-		if !state.NoteDaily(key, notice) {
+	_, err = c.Store.Update(ctx, rebalance.All, func(state *rebalance.State) error {
+		if reported = state.NoteDaily(key, notice); !reported {
 			return store.ErrSkip
 		}
 		return nil
 	})
-	return err
+	return reported, err
 }

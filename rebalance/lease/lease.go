@@ -2,6 +2,7 @@
 package lease
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -30,6 +31,9 @@ type Lease struct {
 	resourcelock.Interface
 	// renewedAt precedes the last write that named this replica the holder.
 	renewedAt atomic.Pointer[time.Time]
+	// ledAt is when any replica was last seen to renew, and lastRecord what it wrote.
+	ledAt      atomic.Pointer[time.Time]
+	lastRecord []byte
 	// taken means that the last read named another holder.
 	taken atomic.Bool
 }
@@ -48,6 +52,12 @@ func New(client coordinationclient.LeasesGetter, namespace, identity string) *Le
 func (l *Lease) Held() bool {
 	renewedAt := l.renewedAt.Load()
 	return renewedAt != nil && time.Since(*renewedAt) < renewDeadline
+}
+
+// Led tells whether this or another replica has lately been seen to lead.
+func (l *Lease) Led() bool {
+	ledAt := l.ledAt.Load()
+	return ledAt != nil && time.Since(*ledAt) < renewDeadline
 }
 
 // Run calls lead for each term that this replica wins, with a context that ends
@@ -100,6 +110,10 @@ func (l *Lease) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []
 	record, raw, err := l.Interface.Get(ctx)
 	if err == nil {
 		l.taken.Store(record.HolderIdentity != l.Identity())
+		if record.HolderIdentity != "" && !bytes.Equal(raw, l.lastRecord) {
+			l.ledAt.Store(new(time.Now()))
+		}
+		l.lastRecord = raw
 	}
 	return record, raw, err
 }
@@ -127,6 +141,7 @@ func (l *Lease) write(ctx context.Context, record resourcelock.LeaderElectionRec
 		return err
 	}
 	l.renewedAt.Store(&began)
+	l.ledAt.Store(&began)
 	l.taken.Store(false)
 	return nil
 }

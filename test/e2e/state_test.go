@@ -36,6 +36,8 @@ func TestUnreadableStateIsNeverOverwritten(t *testing.T) {
 			s.until("the run to be stopped and cleaned up", func() bool { left, err := s.kafka.Rebalances(s.ctx); return err == nil && len(left) == 0 })
 			s.executed(model.ExecutionStopped)
 			s.contains(s.cli(0, "why", "orders"), "unreadable_state", damage.words)
+			s.contains(s.cli(1, "stop", "all", "--wait"), "may still be moving")
+			s.cli(0, "resume", "all")
 			s.contains(s.cli(1, "resume", "orders"), damage.words)
 			s.refused(s.bot.Notify(s.ctx, s.Alert(violation, "orders"), s.Alert(violation, "payments")), "503", damage.words)
 			s.stateOf("payments", "the others to go on", inPhase(rebalance.Rebalancing))
@@ -96,7 +98,7 @@ func TestAPIServerOutage(t *testing.T) {
 
 	// The fake Slack fails any request that is not acknowledged in three seconds.
 	s.contains(s.types(stage.Operator, "stop orders"), "not stored")
-	s.contains(s.types(stage.Operator, "status"), "Rebalancing")
+	s.contains(s.types(stage.Operator, "status"), "Rebalancing", "may be out of date")
 	brake := s.Alert("KafkaClusterUnhealthy", "orders")
 	s.refused(s.bot.Notify(s.ctx, brake), "503", "not stored")
 
