@@ -17,6 +17,9 @@ func resourceName(number int) string { return fmt.Sprint("run-", number) }
 
 func (w *world) observe() rb.Observation {
 	seen := rb.Observation{Kafka: w.kafka, Template: w.template, Fleet: w.fleet, FleetFull: w.fleetFull, Evidence: w.evidence}
+	if seen.WriteErr, seen.WatchErr = w.writeErr, w.watchErr; w.watchErr != "" {
+		return seen
+	}
 	for _, kr := range w.strimzi.List() {
 		r, own := w.marks[kr.Name]
 		state := kr.Status.StateCondition()
@@ -63,6 +66,8 @@ func (w *world) apply(effect rb.Effect) {
 			w.t.Fatalf("%s was approved twice, or while %s", name, effect.Target.State)
 		}
 		w.checkStart(effect.Marker.Approval)
+	case rb.Reattach:
+		w.busyUntil = w.now.Add(w.operatorDelay)
 	case rb.SendStop:
 		if effect.Target.State != rb.ResourceRebalancing {
 			w.t.Fatalf("%s was sent a stop while %s", name, effect.Target.State)

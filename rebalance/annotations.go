@@ -1,6 +1,9 @@
 package rebalance
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // annotator stands for whoever used Strimzi's own annotation. Kubernetes does not say who.
 const annotator = "someone by annotation"
@@ -31,14 +34,22 @@ func (m *machine) takeOverApproval() bool {
 		m.approveByAnnotation(m.policy.Budget.PerRun) // a plan unseen is approved up to the budget
 	}
 	if began {
-		m.start(*r, *m.Run.Approval)
-		m.Run.Execution.Sent = true
+		m.startedByHand(*r)
 	}
 	return began
 }
 
 func (m *machine) approveByAnnotation(bytes int64) {
 	m.approve(Approval{By: annotator, At: m.now, Now: true, Bytes: bytes})
+}
+
+func (m *machine) startedByHand(r Resource) {
+	approval := m.Run.Approval
+	if r.State == ResourceRebalancing && approval.KnownImpact.After(r.Since) {
+		approval.KnownImpact = time.Time{} // the bot saw the start late, and the impact came after it
+	}
+	m.start(r, *approval)
+	m.Run.Execution.Sent = true
 }
 
 func (m *machine) stopByAnnotation() { m.Stop(Request{By: annotator, At: m.now}, "") }
@@ -67,7 +78,7 @@ func (m *machine) adopt() {
 		}
 		if r.Marker == nil {
 			m.approveByAnnotation(max(m.Run.Plan.Bytes, m.policy.Budget.PerRun))
-			m.start(r, *m.Run.Approval)
+			m.startedByHand(r)
 			continue
 		}
 		m.resumeFromMarker(r)

@@ -50,8 +50,8 @@ func Decide(p Policy, s State, seen Observation, now time.Time) Decision {
 	m.trackUnfixable()
 	m.adopt()
 
-	for previous := Phase(""); m.Phase != previous; {
-		previous = m.Phase
+	for phase, run := Phase(""), m.Run; m.Phase != phase || m.Run != run; {
+		phase, run = m.Phase, m.Run
 		m.step()
 	}
 
@@ -70,7 +70,7 @@ func DecideFleet(s State, now time.Time) Decision {
 	return m.finish()
 }
 
-// step either moves to another phase or asks for this phase's effects, never both.
+// step either moves to another phase or run, or asks for this phase's effects, never both.
 func (m *machine) step() {
 	if m.Phase.Executing() {
 		m.follow()

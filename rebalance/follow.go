@@ -1,6 +1,7 @@
 package rebalance
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -11,10 +12,13 @@ const stallAfter = 30 * time.Minute
 func (m *machine) follow() {
 	exec, r := m.Run.Execution, m.resource()
 	if r == nil {
-		if exec.Withdrawn && !exec.Sent {
+		switch {
+		case m.seen.WatchErr != "":
+			m.raiseAlarms()
+		case exec.Withdrawn && !exec.Sent:
 			m.park("the start was withdrawn before Strimzi saw it")
 			m.Run.Execution, m.Phase = nil, Proposed
-		} else {
+		default:
 			m.lose("its KafkaRebalance is gone, which stops nothing")
 		}
 		return
@@ -79,7 +83,7 @@ func (m *machine) observeExecution(r Resource) {
 		exec.Detached, exec.ReattachedAt = false, m.now
 		exec.StopSentAt, exec.StopLanded = time.Time{}, false
 	}
-	if m.passed(exec.ReattachedAt.Add(m.policy.PollInterval)) {
+	if m.passed(exec.ReattachedAt.Add(reattachHeld)) {
 		exec.Overwritten, exec.Fallbacks = "", 0
 	}
 	if p := r.Progress; p != nil {
@@ -140,8 +144,10 @@ func (m *machine) raiseAlarms() {
 			Span(stopTimeout), because(m.seen.Kafka.NotReady), m.Cluster.Namespace, m.Cluster.Name))
 	case m.Phase == Rebalancing && !exec.Stalled && m.passed(exec.ProgressedAt.Add(stallAfter)):
 		exec.Stalled = true
-		m.say(TopicStalled, Urgent, fmt.Sprintf("no progress for %s. A likely cause is the throttle of %s/s: "+
-			"a replica never catches up if its partition takes in more than that",
-			Span(stallAfter), Size(run.Spec.ReplicationThrottle)))
+		why := fmt.Sprintf("A likely cause is the throttle of %s/s: a replica never catches up if its partition takes in more than that", Size(run.Spec.ReplicationThrottle))
+		if exec.Detached {
+			why = "Strimzi has lost track of the run, and data may still be moving" + because(cmp.Or(m.seen.Kafka.NotReady, m.seen.WriteErr))
+		}
+		m.say(TopicStalled, Urgent, "no progress has been reported for "+Span(stallAfter)+". "+why)
 	}
 }

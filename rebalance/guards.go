@@ -37,6 +37,7 @@ func (m *machine) safetyHolds() []Hold {
 	}
 	holds.add(HoldUnreadable, m.Unreadable)
 	holds.add(HoldUnreadable, m.seen.Fleet.Unreadable)
+	holds.add(HoldWatchFailed, m.seen.WatchErr)
 	if pause := m.Pause; pause != nil {
 		holds = append(holds, pause.hold("paused"))
 	}
@@ -141,7 +142,8 @@ func (m *machine) consentHolds() []Hold {
 		holds.add(HoldUnknownLag, "the lag's cause is unknown, so a rebalance may not help")
 	}
 	holds.add(HoldOverBudget, m.overBudget())
-	if a, firing := m.anomalyOf(m.Run.Trigger); firing && m.Mode != ModeApprove && m.counts(a) && m.passed(a.SeenAt.Add(m.policy.StaleAfter)) {
+	// A scheduled opening is reason enough, whatever became of the alert.
+	if a, firing := m.anomalyOf(m.Run.Trigger); firing && m.Mode != ModeApprove && !m.calls(BySchedule) && m.counts(a) && m.passed(a.SeenAt.Add(m.policy.StaleAfter)) {
 		holds = append(holds, Hold{Reason: HoldStaleEvidence, Alert: a.Kind, Detail: "the alert has not been heard of for over " + Span(m.policy.StaleAfter)})
 	}
 	return holds
@@ -173,8 +175,8 @@ func (m *machine) timingHolds() []Hold {
 	if evidence := m.seen.Evidence; evidence != nil {
 		if evidence.Err != "" {
 			holds.add(HoldAlertsUnreadable, "silenced alerts cannot be checked: "+evidence.Err)
-		} else if a, _ := m.anomalyOf(m.Run.Trigger); evidence.Blank && a.Listed && m.Phase == Proposed {
-			holds.add(HoldAlertsUnreadable, "Alertmanager has just restarted and does not list the alert yet")
+		} else if a, _ := m.anomalyOf(m.Run.Trigger); evidence.Blank && (a.Listed || m.Run.Trigger == BySchedule) && m.Phase == Proposed {
+			holds.add(HoldAlertsUnreadable, "Alertmanager has just restarted, and lists no alert of the cluster yet")
 		}
 	}
 	return holds

@@ -13,6 +13,7 @@ type Reason string
 const (
 	HoldIgnored         Reason = "ignored"
 	HoldUnreadable      Reason = "unreadable_state"
+	HoldWatchFailed     Reason = "watch_failed"
 	HoldPaused          Reason = "paused"
 	HoldNew             Reason = "kafka_new"
 	HoldNotReady        Reason = "kafka_not_ready"
@@ -85,7 +86,7 @@ func (r Reason) Gate() Gate {
 
 // NeedsRepair tells whether the hold lasts until someone fixes its cause.
 func (r Reason) NeedsRepair() bool {
-	return r == HoldUnreadable || r == HoldNoCruiseControl || r == HoldBadTemplate || r == HoldBadWindow
+	return r == HoldUnreadable || r == HoldWatchFailed || r == HoldNoCruiseControl || r == HoldBadTemplate || r == HoldBadWindow
 }
 
 // Hold is a reason not to act, with its evidence and its end.
@@ -201,7 +202,7 @@ func (m *machine) tellOfHold(h Hold) {
 	notice := Notice{At: m.now, Topic: TopicHeld, Level: Urgent, Text: "a rebalance for " + m.Wanted.Describe() + " is held: " + h.Detail}
 	switch h.Reason {
 	case HoldNoCruiseControl, HoldBadTemplate, HoldBadWindow:
-	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldAlertsUnreadable, HoldWriteFailed:
+	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldAlertsUnreadable, HoldWatchFailed, HoldWriteFailed:
 		if !m.passed(h.Since.Add(lastingHold)) {
 			return
 		}

@@ -21,6 +21,8 @@ type Observation struct {
 	FleetFull bool
 	// Evidence is nil unless Alertmanager's API is configured.
 	Evidence *Evidence
+	// WatchErr is why some of the above may be out of date, or missing.
+	WatchErr string
 	// WriteErr is why the last effect failed, if it did.
 	WriteErr string
 }

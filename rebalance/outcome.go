@@ -42,6 +42,9 @@ func (m *machine) end(outcome Outcome, level Level, detail string) {
 	if (run.Trigger == ByLag || run.Trigger == ByUnfixableGoal) && outcome != OutcomeSuperseded {
 		m.backOff(outcome, "it is priced once a day", run.CreatedAt.Add(day))
 	}
+	if run.Trigger == BySchedule && outcome != OutcomeSuperseded && outcome != OutcomeExpired {
+		m.useOpening()
+	}
 	run.Outcome, run.Detail, run.EndedAt, run.Asked = outcome, Shorten(detail, maxNoticeText), m.now, false
 	m.say(TopicEnded, level, string(outcome)+": "+detail)
 	m.decision.Ended = append(m.decision.Ended, *run)
@@ -70,15 +73,15 @@ func (m *machine) park(why string) {
 }
 
 // executionEnded starts the settling, and charges what was moved. Progress
-// lags, so without any the whole plan is charged.
-func (m *machine) executionEnded() {
+// lags, so without any, or if the end is not certain, the whole plan is charged.
+func (m *machine) executionEnded(certainly bool) {
 	run := m.Run
 	moved := run.Plan.Bytes / 100 * int64(run.Execution.Progress.Percent)
 	if run.Execution.Progress.Percent == 100 {
 		moved = run.Plan.Bytes
 	}
 	run.MovedBytes += moved
-	if moved == 0 {
+	if moved == 0 || !certainly {
 		moved = run.Plan.Bytes
 	}
 	m.spend(moved)
@@ -88,7 +91,7 @@ func (m *machine) executionEnded() {
 func (m *machine) finished() {
 	run := m.Run
 	run.Execution.Progress = Progress{Percent: 100}
-	m.executionEnded()
+	m.executionEnded(true)
 	m.MaybeMovingUntil = time.Time{}
 	if run.Stop == nil {
 		m.Abort = nil
@@ -103,7 +106,7 @@ func (m *machine) finished() {
 }
 
 func (m *machine) stopped() {
-	m.executionEnded()
+	m.executionEnded(true)
 	m.endByStop()
 }
 
@@ -114,13 +117,13 @@ func (m *machine) taskEnded() {
 		return
 	}
 	const why = "Cruise Control's task failed, or someone else stopped it; see its log"
-	m.executionEnded()
+	m.executionEnded(true)
 	m.backOffLonger(OutcomeFailed, why, permanentBackOff)
 	m.end(OutcomeFailed, Urgent, why)
 }
 
 func (m *machine) interrupted(how string) {
-	m.executionEnded()
+	m.executionEnded(true)
 	m.backOffLonger(OutcomeInterrupted, how+" during the last run", transientBackOff)
 	m.end(OutcomeInterrupted, Urgent, how+", which ended the run. Its throttle is still on the brokers until a later "+
 		"throttled rebalance ends, or you remove leader.replication.throttled.rate and follower.replication.throttled.rate")
@@ -129,7 +132,7 @@ func (m *machine) interrupted(how string) {
 // lose gives up on an execution that cannot be followed, and holds the cluster
 // for longer than the plan should take.
 func (m *machine) lose(how string) {
-	m.executionEnded()
+	m.executionEnded(false)
 	m.MaybeMovingUntil = m.now.Add(min(max(time.Hour, 2*m.Run.Estimate()), day))
 	m.end(OutcomeLost, Urgent, how+". Data may still be moving; check Cruise Control, then resume")
 }

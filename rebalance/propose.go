@@ -38,7 +38,7 @@ func (m *machine) abandon() bool {
 		m.end(OutcomeCancelled, Logged, "the mode is now ignore")
 	case r != nil && r.tampered() != "":
 		m.cancel("KafkaRebalance " + r.Name + " " + r.tampered())
-	case r == nil && m.Phase == Proposed && run.Resource != 0:
+	case r == nil && m.Phase == Proposed && run.Resource != 0 && m.seen.WatchErr == "":
 		m.cancel("its KafkaRebalance was deleted")
 	case run.Trigger.isAlert() && !firing && m.passed(m.SettlesAt):
 		m.end(OutcomeUnneeded, Logged, "the alert ended or was silenced")
@@ -145,7 +145,9 @@ func (m *machine) awaitStart() {
 	run, r := m.Run, m.resource()
 	usable := r != nil && r.State == ResourceProposed && r.Plan != nil
 	if usable {
-		m.updatePlan(r.Plan)
+		if m.updatePlan(r.Plan); m.Run == nil {
+			return
+		}
 	}
 	holds := blockingStart(m.holds(), run.Trigger)
 	consent := atGate(holds, GateConsent)
@@ -172,10 +174,11 @@ func (m *machine) awaitStart() {
 
 // updatePlan follows a plan that Strimzi made anew, and loads that came late.
 func (m *machine) updatePlan(plan *Plan) {
-	if plan.String() != m.Run.Plan.String() {
+	changed := plan.String() != m.Run.Plan.String()
+	if m.Run.Plan = plan; changed {
 		m.Run.Revision++
+		m.price()
 	}
-	m.Run.Plan = plan
 }
 
 // ask puts the question once for each answer that it needs.

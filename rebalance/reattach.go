@@ -5,6 +5,8 @@ import "time"
 const (
 	// reattachProof is how long a re-attached resource must stay Rebalancing before it is sent a stop.
 	reattachProof = 2 * time.Second
+	// reattachHeld is how long it must stay so to have held: Strimzi answers an unknown task with a dry run, which is slow.
+	reattachHeld = time.Minute
 	// One fall-back may be Strimzi overwriting the status in a race. Two are not.
 	maxFallbacks = 2
 )
@@ -14,6 +16,9 @@ const (
 func (m *machine) reattach(r Resource) {
 	exec := m.Run.Execution
 	exec.Detached = true
+	if m.seen.WriteErr != "" || m.seen.Kafka.NotReady != "" {
+		exec.Overwritten = "" // what Strimzi writes next says nothing about the task
+	}
 	if exec.Overwritten != "" && exec.Overwritten != statusOf(r) {
 		exec.Overwritten = ""
 		if r.State == ResourceProposed || r.State == ResourcePending {

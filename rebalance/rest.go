@@ -1,6 +1,12 @@
 package rebalance
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
+
+// echo is how long the reassigning alert may outlast the rebalance that raised it.
+const echo = 6 * time.Minute
 
 // rest handles the phases in which the bot has no KafkaRebalance.
 func (m *machine) rest() {
@@ -30,17 +36,12 @@ func (m *machine) restingPhase() Phase {
 
 func (m *machine) begin(trigger Trigger, number int, cause string) {
 	m.Run = &Run{Number: number, Trigger: trigger, Cause: cause, CreatedAt: m.now, AfterFleetStop: m.seen.Fleet.LastStop.At}
-	// A run that always waits for a person does not replace the scheduled one.
-	if trigger != ByPerson && !BySchedule.outranks(trigger) {
-		m.useOpening()
-	}
 }
 
 // yield waits for whoever else rebalances or scales, and tells whether there is someone.
 func (m *machine) yield() bool {
-	// While settling, the alert is the echo of the rebalance that just ended.
 	_, reassigning := m.Firing(Reassigning)
-	reassigning = reassigning && (m.Phase == Yielding || m.passed(m.SettlesAt))
+	reassigning = reassigning && (m.Phase == Yielding || m.passed(m.RebalanceFinishedAt.Add(min(echo, m.policy.Settle))))
 
 	switch {
 	case reassigning || m.seen.Kafka.Scaling != "" || m.otherRebalance() != "":

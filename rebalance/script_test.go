@@ -25,6 +25,8 @@ func (w *world) do(line string) {
 	switch verb := verbs[words[0]]; {
 	case words[0] == "wait":
 		w.advance(w.duration(words[1]))
+	case words[0] == "operator" && words[1] == "takes":
+		w.operatorDelay = w.duration(words[2])
 	case words[0] == "operator":
 		if w.operatorDown = words[1] == "down"; !w.operatorDown {
 			w.strimzi.Tick()
@@ -265,6 +267,10 @@ func (w *world) changeBot(args []string) bool {
 	switch args[0] {
 	case "down", "up":
 		w.botDown = args[0] == "down"
+	case "cannot-reattach":
+		w.statusForbidden = true
+	case "cannot-watch", "can-watch":
+		w.watchErr = map[string]string{"cannot-watch": "kafkarebalances cannot be watched"}[args[0]]
 	case "loses-state":
 		if w.state = rb.NewState(cluster); len(w.observe().Own) == 0 {
 			w.excuse() // no trace of it is left

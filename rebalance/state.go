@@ -41,6 +41,8 @@ type State struct {
 
 	Anomalies []Anomaly  `json:"anomalies,omitempty"`
 	Unfixable *Unfixable `json:"unfixable,omitempty"`
+	// PastUnfixable is the episode that ended last.
+	PastUnfixable *Unfixable `json:"pastUnfixable,omitempty"`
 
 	RebalanceFinishedAt time.Time `json:"rebalanceFinishedAt,omitzero"`
 	SettlesAt           time.Time `json:"settlesAt,omitzero"`
@@ -134,7 +136,7 @@ func (s *State) Validate() error {
 func (s State) Clone() State {
 	s.Holds = slices.Clone(s.Holds)
 	s.Anomalies = slices.Clone(s.Anomalies)
-	s.Unfixable = clonePointer(s.Unfixable)
+	s.Unfixable, s.PastUnfixable = clonePointer(s.Unfixable), clonePointer(s.PastUnfixable)
 	s.Pause = clonePointer(s.Pause)
 	s.Request = clonePointer(s.Request)
 	s.Tracks = maps.Clone(s.Tracks)

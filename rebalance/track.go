@@ -65,10 +65,10 @@ func (m *machine) backOffLonger(after Outcome, why string, first time.Duration) 
 	return track.Failures
 }
 
-// endBackOffs lifts the back-offs that one outcome caused.
+// endBackOffs lifts the back-offs that one outcome caused. The dry run that only names an unfixable goal stays daily.
 func (s *State) endBackOffs(after Outcome) {
 	for t, track := range s.Tracks {
-		if track.After == after {
+		if track.After == after && t != ByUnfixableGoal {
 			s.Tracks[t] = track.withoutBackOff()
 		}
 	}

@@ -111,7 +111,7 @@ func (m *machine) causeOf(t Trigger) string {
 	return t.Describe() + ": " + anomaly.Describe()
 }
 
-// useOpening lets any run stand for the scheduled one of the open window.
+// useOpening spends the open window's proposal: on its own run, or on any that moves data.
 func (m *machine) useOpening() {
 	if opening := m.windows.Scheduled; opening.After(m.ScheduledAt) {
 		m.ScheduledAt = opening.In(time.UTC)

@@ -44,8 +44,8 @@ func (u *Unfixable) String() string {
 // trackUnfixable opens and closes the episode.
 func (m *machine) trackUnfixable() {
 	_, alerted := m.Firing(UnfixableGoal)
-	if alerted && m.Unfixable == nil {
-		m.Unfixable = &Unfixable{Since: m.now}
+	if alerted {
+		m.openUnfixable()
 	}
 	u := m.Unfixable
 	if u == nil {
@@ -55,21 +55,35 @@ func (m *machine) trackUnfixable() {
 	_, stillCalled := m.anomalyOf(u.FoundBy)
 	switch {
 	case alerted:
-	case u.Alerted, u.FoundBy.isAlert() && !stillCalled, !u.FoundBy.isAlert() && m.passed(u.FoundAt.Add(day)):
+	case u.Alerted:
+		m.endBackOffs(OutcomeUnfixable)
+		m.recoverFromUnfixable()
+	case u.FoundBy.isAlert() && !stillCalled, !u.FoundBy.isAlert() && m.passed(u.FoundAt.Add(day)):
 		m.recoverFromUnfixable()
 	}
 }
 
-// goalWasUnmet replaces the goals: Cruise Control names only the first that it fails on.
-func (m *machine) goalWasUnmet(goal UnmetGoal) {
-	if m.Unfixable == nil {
+// openUnfixable takes up the last episode again if it was warned of within a day, since alerts flap.
+func (m *machine) openUnfixable() {
+	switch past := m.PastUnfixable; {
+	case m.Unfixable != nil:
+	case past != nil && m.now.Before(past.WarnedAt.Add(day)):
+		m.Unfixable, past.Alerted = past, false
+	default:
 		m.Unfixable = &Unfixable{Since: m.now}
 	}
+	m.PastUnfixable = nil
+}
+
+// goalWasUnmet replaces the goals: Cruise Control names only the first that it fails on.
+func (m *machine) goalWasUnmet(goal UnmetGoal) {
+	m.openUnfixable()
 	m.Unfixable.Goals, m.Unfixable.FoundBy, m.Unfixable.FoundAt = []UnmetGoal{goal}, m.Run.Trigger, m.now
 }
 
 func (m *machine) goalsWereMet() {
 	if m.Unfixable != nil && !m.Unfixable.Alerted {
+		m.endBackOffs(OutcomeUnfixable)
 		m.recoverFromUnfixable()
 	}
 }
@@ -78,8 +92,7 @@ func (m *machine) recoverFromUnfixable() {
 	if warning := m.Journal.Notice(m.Unfixable.Warning); warning != nil {
 		warning.Resolved = true
 	}
-	m.Unfixable = nil
-	m.endBackOffs(OutcomeUnfixable)
+	m.Unfixable, m.PastUnfixable = nil, m.Unfixable
 	m.note(Notice{At: m.now, Topic: TopicFixable, Level: Logged, Text: "no goal is reported unfixable any more"})
 }
 
@@ -92,7 +105,7 @@ func (m *machine) warnOfUnfixable() {
 	notice := Notice{At: m.now, Topic: TopicUnfixable, Level: Urgent, Text: u.String() + ". Nothing starts unattended"}
 	switch warning := m.Journal.Notice(u.Warning); {
 	case warning != nil:
-		warning.Text = Shorten(notice.Text, maxNoticeText)
+		warning.Text, warning.Resolved = Shorten(notice.Text, maxNoticeText), false
 		if !m.passed(u.WarnedAt.Add(day)) {
 			return
 		}

@@ -56,6 +56,11 @@ type world struct {
 	amDown                bool
 	amStartedAt           time.Time
 	botDown, operatorDown bool
+	// operatorDelay is how long Strimzi takes to answer a re-attachment, which keeps it busy.
+	operatorDelay      time.Duration
+	busyUntil          time.Time
+	statusForbidden    bool
+	watchErr, writeErr string
 	// crashy loses the effects of each decision that wrote, and doubles each notification.
 	crashy bool
 	// hasty lets Strimzi make all its writes before the bot sees any.
@@ -91,7 +96,7 @@ func (w *world) cc() *model.CruiseControl { return w.strimzi.CruiseControl }
 func (w *world) settle() {
 	for range 200 {
 		busy := !w.botDown && w.decide()
-		if !w.operatorDown {
+		if w.operatorWorks() {
 			_, stepped := w.strimzi.Step(w.now)
 			if busy = busy || stepped; w.hasty {
 				w.strimzi.Settle(w.now)
@@ -105,15 +110,19 @@ func (w *world) settle() {
 	w.t.Fatalf("the bot and Strimzi never come to rest:\n%s", w.out.String())
 }
 
+func (w *world) operatorWorks() bool { return !w.operatorDown && !w.now.Before(w.busyUntil) }
+
 // advance wakes the bot only when it asked to be, or when something happens.
 func (w *world) advance(d time.Duration) {
 	for end := w.now.Add(d); w.now.Before(end); {
 		next := slices.MinFunc([]time.Time{end, w.now.Truncate(alertRepeat).Add(alertRepeat)}, time.Time.Compare)
-		if w.wakeAt.After(w.now) && w.wakeAt.Before(next) {
-			next = w.wakeAt
+		for _, due := range []time.Time{w.wakeAt, w.busyUntil} {
+			if due.After(w.now) && due.Before(next) {
+				next = due
+			}
 		}
 		w.now = next
-		happened := !w.wakeAt.IsZero() && !w.now.Before(w.wakeAt)
+		happened := !w.wakeAt.IsZero() && !w.now.Before(w.wakeAt) || w.now.Equal(w.busyUntil)
 		if w.now.Equal(w.now.Truncate(alertRepeat)) {
 			for _, name := range slices.Sorted(maps.Keys(w.alerts)) {
 				if a := w.alerts[name]; a.repeats && !a.Silenced {
@@ -121,7 +130,7 @@ func (w *world) advance(d time.Duration) {
 				}
 			}
 		}
-		if w.now.Equal(w.now.Truncate(strimziTimer)) && !w.operatorDown {
+		if w.now.Equal(w.now.Truncate(strimziTimer)) && w.operatorWorks() {
 			w.strimzi.Tick()
 			happened = len(w.strimzi.Settle(w.now)) > 0 || happened
 		}
@@ -168,6 +177,11 @@ func (w *world) decide() (busy bool) {
 	}
 	if wrote := w.save(d.Next); wrote && w.crashy {
 		return true
+	}
+	refused := w.statusForbidden && slices.ContainsFunc(d.Effects, func(e rb.Effect) bool { return e.Action == rb.Reattach })
+	if known := w.writeErr != ""; refused || known {
+		w.writeErr = map[bool]string{true: "the status may not be written"}[refused]
+		return refused != known
 	}
 	for _, effect := range d.Effects {
 		w.apply(effect)

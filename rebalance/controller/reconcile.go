@@ -97,6 +97,9 @@ func (t *term) act(ctx context.Context, kafka *strimzi.Kafka, effects []rebalanc
 func (t *term) forget(ctx context.Context, id rebalance.ClusterID) error {
 	_, stored := t.Store.Get(id)
 	own := t.view.Own(id)
+	if !stored { // which the removal below also leads to
+		t.slots.settle(new(rebalance.NewState(id)), t.Settings().MaxConcurrent)
+	}
 	if !stored && len(own) == 0 || !t.Kafkas.Watches(id.Namespace) {
 		return nil
 	}
@@ -114,7 +117,6 @@ func (t *term) forget(ctx context.Context, id rebalance.ClusterID) error {
 	if !t.Leading() {
 		return errNotLeading
 	}
-	t.slots.settle(new(rebalance.NewState(id)), t.Settings().MaxConcurrent)
 	t.warnedAt.Delete(id)
 	t.Log.Info("Kafka deleted; removing its state", "cluster", id)
 	return t.Store.Remove(ctx, id)

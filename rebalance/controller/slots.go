@@ -79,10 +79,15 @@ func (s *slots) settle(state *rebalance.State, limit int) {
 	before, waited := s.waiting[state.Cluster]
 	s.note(state)
 	after, waits := s.waiting[state.Cluster]
+	now := time.Now()
+	// A slot may have come free while this decision was being stored.
+	if _, held := state.Hold(rebalance.HoldFleetLimit); held && waits && !s.full(after, limit, now) {
+		s.wake(state.Cluster)
+	}
 	if state.Phase.Executing() || !ran && (!waited || waits && after.from.Equal(before.from)) {
 		return
 	}
-	now, free := time.Now(), limit-len(s.running)
+	free := limit - len(s.running)
 	var next []waiter
 	for _, w := range s.waiting {
 		if at, _ := slices.BinarySearchFunc(next, w, waiter.compare); at < free && !w.from.After(now) {

@@ -20,6 +20,9 @@ import (
 // would go unseen after the API server returns.
 var reconnect = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 4, Cap: time.Second}
 
+// lastingFailure outlasts the hiccups of a restarting API server.
+const lastingFailure = 10 * time.Second
+
 // Object is a Kubernetes object, typed or unstructured.
 type Object interface {
 	metav1.Object
@@ -37,6 +40,9 @@ type Source[O Object, T any] struct {
 	List    func(context.Context, metav1.ListOptions) (runtime.Object, error)
 	Watch   func(context.Context, metav1.ListOptions) (watch.Interface, error)
 	Convert func(O) (rebalance.ClusterID, T)
+	// Health, if set, hears of a failure that lasts, and nil whenever a watch
+	// begins. Such a failure also counts as synced, so that it holds up no other source.
+	Health func(error)
 }
 
 // Item converts an object.
@@ -75,11 +81,36 @@ func (s Source[O, T]) list(ctx context.Context, options metav1.ListOptions) (run
 
 // Follow implements Feed.
 func (s Source[O, T]) Follow(ctx context.Context, synced func()) {
+	var failingSince time.Time // the reflector makes one request at a time
+	failed := func(err error) {
+		if failingSince.IsZero() {
+			failingSince = time.Now()
+		}
+		if s.Health != nil && time.Since(failingSince) > lastingFailure {
+			s.Health(fmt.Errorf("%s cannot be watched: %w", s.Resource, err))
+			synced()
+		}
+	}
 	listWatch := &cache.ListWatch{
-		ListWithContextFunc: s.list,
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			list, err := s.list(ctx, options)
+			if err != nil {
+				failed(err)
+			}
+			return list, err
+		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = s.Selector
-			return s.Watch(ctx, options)
+			watcher, err := s.Watch(ctx, options)
+			switch streamed := options.SendInitialEvents != nil; {
+			case err != nil && !streamed: // where a list cannot be streamed, a plain one follows
+				failed(err)
+			case err == nil:
+				if failingSince = (time.Time{}); s.Health != nil {
+					s.Health(nil)
+				}
+			}
+			return watcher, err
 		},
 	}
 	options := cache.ReflectorOptions{Name: s.Resource, TypeDescription: s.Resource, Backoff: new(reconnect)}

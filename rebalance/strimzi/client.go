@@ -46,6 +46,7 @@ type Client struct {
 	// owner is the bot's namespace, which tells its resources from another bot's.
 	owner   string
 	version atomic.Value
+	health  health
 }
 
 // Connect finds out which version of its API Strimzi serves.
@@ -54,6 +55,7 @@ func Connect(ctx context.Context, dyn dynamic.Interface, core coreclient.CoreV1I
 		namespaces = []string{metav1.NamespaceAll}
 	}
 	c := &Client{dynamic: dyn, core: core, namespaces: namespaces, owner: owner}
+	c.health.faults, c.health.changed = map[string]map[string]string{}, func() {}
 	return c, c.discover(ctx)
 }
 
@@ -93,6 +95,7 @@ func source[T any](c *Client, m *mirror.Mirror[T], resource schema.GroupResource
 		Namespace: namespace,
 		Example:   &unstructured.Unstructured{},
 		Convert:   convert,
+		Health:    c.health.of(resource.Resource, namespace),
 		List: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			list, err := c.resource(resource, namespace).List(ctx, options)
 			if apierrors.IsNotFound(err) { // a Strimzi upgrade may have removed the version

@@ -30,6 +30,11 @@ type View struct {
 // observation may differ. It takes over from the directory's previous view.
 func (d *Directory) NewView(changed func(rebalance.ClusterID)) *View {
 	d.changed.Store(&changed)
+	d.client.health.onChange(func() {
+		for _, kafka := range d.All() {
+			changed(kafka.ID)
+		}
+	})
 	v := &View{
 		client:    d.client,
 		reports:   mirror.New(byGroup[report](changed)),
@@ -67,6 +72,7 @@ func (v *View) Feeds() (feeds []mirror.Feed) {
 			},
 			Watch:   configMaps.Watch,
 			Convert: readReport,
+			Health:  c.health.of("configmaps", namespace),
 		}
 		feeds = append(feeds, reports,
 			source(c, v.rebalances, Rebalances, namespace, c.readRebalance),
@@ -78,7 +84,7 @@ func (v *View) Feeds() (feeds []mirror.Feed) {
 
 // Observe fills in the parts of an observation that come from Strimzi.
 func (v *View) Observe(kafka *Kafka, template string) rebalance.Observation {
-	seen := rebalance.Observation{Kafka: kafka.Kafka}
+	seen := rebalance.Observation{Kafka: kafka.Kafka, WatchErr: v.client.health.faultsIn(kafka.ID.Namespace)}
 	for _, rolling := range v.podSets.Group(kafka.ID) {
 		seen.Kafka.Rolling = cmp.Or(rolling, seen.Kafka.Rolling)
 	}

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -126,4 +128,24 @@ func TestAlertsThatNameNoKafka(t *testing.T) {
 	if fleet, err := s.State(s.ctx, rebalance.All); err != nil || len(fleet.Journal.Notices) != 2 {
 		t.Errorf("the reports are %v (%v), want one for each fault", fleet.Journal.Notices, err)
 	}
+}
+
+func TestWhatCannotBeWatchedIsAHold(t *testing.T) {
+	s := prepare(t, shared, stage.SiteOptions{Config: auto})
+	roles := s.Kubernetes.Client.RbacV1().Roles(s.Namespace)
+	list, err := roles.List(s.ctx, metav1.ListOptions{})
+	s.must(err)
+	role := list.Items[0].DeepCopy()
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "strimzipodsets") })
+	role, err = roles.Update(s.ctx, role, metav1.UpdateOptions{})
+	s.must(err)
+
+	s.start()
+	s.fire(violation)
+	s.contains(s.hold(rebalance.HoldWatchFailed).Detail, "strimzipodsets", "forbidden")
+	s.executed()
+	role.Rules = list.Items[0].Rules
+	_, err = roles.Update(s.ctx, role, metav1.UpdateOptions{})
+	s.must(err)
+	s.phase(rebalance.Rebalancing)
 }

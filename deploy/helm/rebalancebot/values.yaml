@@ -31,7 +31,7 @@ log:
 # All replicas take webhooks; the one that holds the Lease acts.
 replicas: 2
 
-# About 50 MiB serves 500 clusters. The limit leaves room for very large payloads.
+# About 64 MiB serves 500 clusters. The limit leaves room for very large payloads.
 resources:
   requests: {cpu: 50m, memory: 64Mi}
   limits: {memory: 256Mi}

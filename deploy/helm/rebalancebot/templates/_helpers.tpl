@@ -94,7 +94,10 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities:
     drop: [ALL]
+env:
+  - name: GOMEMLIMIT
+    valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
 {{- with .Values.extraEnv }}
-env: {{- toYaml . | nindent 2 }}
+{{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}
