@@ -33,7 +33,7 @@ type Message struct {
 	metadata json.RawMessage
 }
 
-// Trouble is what goes wrong with the Web API.
+// Trouble is what goes wrong.
 type Trouble struct {
 	// Down answers every call with 503.
 	Down bool
@@ -41,8 +41,10 @@ type Trouble struct {
 	RetryAfter time.Duration
 	// LoseAnswers makes posts appear, and then answers 500.
 	LoseAnswers bool
-	// NoHistory withholds the scope to read channels.
-	NoHistory bool
+	// Refuse returns the error for a call, or nothing to let it through.
+	Refuse func(method, channel string) string
+	// HangUp closes each socket as soon as it is open.
+	HangUp bool
 }
 
 // Server is the workspace. It is safe for concurrent use.

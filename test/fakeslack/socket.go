@@ -46,8 +46,12 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	s.sockets = append(s.sockets, c)
+	hangUp := s.trouble.HangUp
 	s.mu.Unlock()
 	defer s.forget(c)
+	if hangUp {
+		return
+	}
 
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()

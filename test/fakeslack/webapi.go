@@ -88,6 +88,11 @@ func (s *Server) call(method, token string, r *http.Request) answer {
 		return answer{Error: "invalid_auth"}
 	}
 	channel := r.FormValue("channel")
+	if s.trouble.Refuse != nil {
+		if refusal := s.trouble.Refuse(method, channel); refusal != "" {
+			return answer{Error: refusal}
+		}
+	}
 	switch {
 	case method == "auth.test":
 		return answer{Team: "Example", TeamID: Team}
@@ -133,9 +138,6 @@ func (s *Server) write(channel, timestamp string, r *http.Request) answer {
 }
 
 func (s *Server) history(channel string, withMetadata bool) (a answer) {
-	if s.trouble.NoHistory {
-		return answer{Error: "missing_scope"}
-	}
 	for _, m := range slices.Backward(s.messages) {
 		if m.Channel != channel || len(a.Messages) == 100 {
 			continue
