@@ -91,9 +91,9 @@ func (b *Batch) add(a alert, seenAt time.Time, resolved, silenced bool) {
 	if b.Received[kind]++; !ok {
 		return
 	}
-	key := foldKey{kind: kind, named: rebalance.ClusterID{Namespace: a.Labels[b.rules.NamespaceLabel], Name: a.Labels[b.rules.ClusterLabel]}}
+	key := foldKey{kind: kind, named: rebalance.ClusterID{Namespace: a.word(b.rules.NamespaceLabel), Name: a.word(b.rules.ClusterLabel)}}
 	if kind == rebalance.ConsumerLag {
-		key.cause = rebalance.Shorten(strings.ToLower(strings.TrimSpace(a.Labels["cause"])), 60)
+		key.cause = rebalance.Shorten(a.word("cause"), 60)
 	}
 
 	one := rebalance.Report{Anomaly: rebalance.Anomaly{Kind: kind, Cause: key.cause, SeenAt: b.now, LatestStart: b.instant(a.StartsAt)}}
@@ -123,6 +123,9 @@ func (b *Batch) instant(text string) time.Time {
 	}
 	return t.UTC().Truncate(time.Millisecond)
 }
+
+// word reads a label whose values are all in lower case.
+func (a alert) word(label string) string { return strings.ToLower(strings.TrimSpace(a.Labels[label])) }
 
 // evaluatedBy returns the alert's evaluation time, if it has one before the limit.
 func (a alert) evaluatedBy(limit time.Time) time.Time {

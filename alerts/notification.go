@@ -42,14 +42,18 @@ func (n *notifiedAlerts) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		if err := json.Unmarshal(value, &a, lenient); err != nil {
 			return err
 		}
-		resolved := strings.EqualFold(a.Status, "resolved")
-		if !resolved && !strings.EqualFold(a.Status, "firing") {
+		status := strings.ToLower(strings.TrimSpace(a.Status))
+		resolved := status == "resolved"
+		if !resolved && status != "firing" {
 			return fmt.Errorf("its status is %q, not firing or resolved", a.Status)
 		}
 		if len(a.Labels) == 0 {
 			return errors.New("it has no labels")
 		}
 		n.batch.add(a.alert, n.batch.now, resolved, false)
+		if _, err := time.Parse(time.RFC3339, a.StartsAt); err != nil && a.StartsAt != "" {
+			return fmt.Errorf("its startsAt %q is not in RFC 3339, and was taken as now", a.StartsAt)
+		}
 		return nil
 	})
 }

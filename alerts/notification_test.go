@@ -125,7 +125,7 @@ func TestOneUnusableAlertCostsNoOther(t *testing.T) {
 		`7`, `{"status":"firing","labels":{"alertname":5}}`, `{"status":"odd","labels":{"a":"b"}}`,
 		`{"status":"firing","labels":{"huge":"`+strings.Repeat("x", 1<<20)+`"}}`,
 		strings.Replace(firing("OfflinePartitions", "kafka", "orders"), "2027-01-04T11:00:00Z", "yesterday", 1),
-		firing("OfflinePartitions", "kafka", ""),
+		firing("offlinepartitions ", " Kafka", ""),
 		firing("KafkaGoalViolation", "shared", ""), firing("KafkaGoalViolation", "", ""),
 		firing("KafkaGoalViolation", "kafka", "gone"), firing("KafkaGoalViolation", "elsewhere", "orders"),
 	), new(directory))
@@ -136,7 +136,7 @@ func TestOneUnusableAlertCostsNoOther(t *testing.T) {
 	for _, u := range routed.Unroutable {
 		got = append(got, fmt.Sprint(u.Fault, " ", u.Count))
 	}
-	if want := []string{"malformed 4", "missing_label 1", "missing_label 1", "unknown_kafka 1", "unwatched_namespace 1"}; !slices.Equal(got, want) {
+	if want := []string{"malformed 5", "missing_label 1", "missing_label 1", "unknown_kafka 1", "unwatched_namespace 1"}; !slices.Equal(got, want) {
 		t.Errorf("unroutable: %v, want %v", got, want)
 	}
 }

@@ -72,7 +72,7 @@ func plausible(named rebalance.ClusterID) bool {
 func (b *Batch) route(kafkas Directory) Routed {
 	routed := Routed{Reports: map[rebalance.ClusterID][]rebalance.Report{}}
 	if b.Malformed > 0 {
-		routed.Unroutable = append(routed.Unroutable, Unroutable{Malformed, b.Malformed, string(Malformed), "an alert cannot be read: " + b.FirstFault})
+		routed.Unroutable = append(routed.Unroutable, Unroutable{Malformed, b.Malformed, string(Malformed), "an alert is malformed: " + b.FirstFault})
 	}
 	positions := map[foldKey]int{}
 	for _, f := range b.folded {

@@ -39,13 +39,14 @@ var grafanaNoise = []string{"DatasourceNoData", "DatasourceError", "TestAlert"}
 
 // Kind tells what an alert with these labels means, if anything.
 func (r Rules) Kind(alert map[string]string) (rebalance.Kind, bool) {
-	name := alert["alertname"]
-	if slices.Contains(grafanaNoise, name) || !matchAll(r.Require, alert) {
+	name := strings.TrimSpace(alert["alertname"])
+	named := func(known string) bool { return strings.EqualFold(known, name) }
+	if slices.ContainsFunc(grafanaNoise, named) || !matchAll(r.Require, alert) {
 		return "", false
 	}
 	for _, kind := range rebalance.Kinds {
 		matchers, custom := r.Kinds[kind]
-		if custom && matchAll(matchers, alert) || !custom && slices.Contains(DefaultNames[kind], name) {
+		if custom && matchAll(matchers, alert) || !custom && slices.ContainsFunc(DefaultNames[kind], named) {
 			return kind, true
 		}
 	}
