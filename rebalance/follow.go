@@ -77,7 +77,7 @@ func (m *machine) observeExecution(r Resource) {
 	}
 	if r.Session != exec.Session && r.Session != "" {
 		exec.Session = r.Session
-		m.stop(Stop{Reason: StopTampered, Detail: "a leftover annotation began an execution that no one allowed"})
+		m.stop(unallowedExecution)
 	}
 	if exec.Detached {
 		exec.Detached, exec.ReattachedAt = false, m.now

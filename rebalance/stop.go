@@ -29,6 +29,8 @@ type Stop struct {
 	At     time.Time  `json:"at"`
 }
 
+var unallowedExecution = Stop{Reason: StopTampered, Detail: "a leftover annotation began an execution that no one allowed"}
+
 // Abort makes the next attempt need a person, until a run finishes.
 type Abort struct {
 	Why string    `json:"why"`

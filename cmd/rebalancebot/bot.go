@@ -78,8 +78,9 @@ func newBot(ctx context.Context, live *config.Live, clients *kube.Clients, ident
 	return b, nil
 }
 
-func (b *bot) Ready() bool { return b.ready.Load() }
-func (b *bot) Led() bool   { return b.lease.Led() }
+func (b *bot) Ready() bool   { return b.ready.Load() }
+func (b *bot) Leading() bool { return b.lease.Held() }
+func (b *bot) Led() bool     { return b.lease.Led() }
 
 func (b *bot) controllerSettings() controller.Settings {
 	c := b.config.Current()

@@ -67,7 +67,9 @@ func (b *Bot) Deliver(ctx context.Context) {
 	for ctx.Err() == nil {
 		c.refresh()
 		p, retryAt := c.next()
-		if p != nil {
+		if p != nil && !b.replica.Leading() {
+			retryAt = time.Now().Add(firstRetry)
+		} else if p != nil {
 			c.deliver(ctx, p)
 			continue
 		}

@@ -75,3 +75,4 @@ func (m memory) Advance(ctx context.Context, id rb.ClusterID, change store.Chang
 func (memory) Listen(store.Listener) func() { return func() {} }
 func (memory) Ready() bool                  { return true }
 func (memory) Led() bool                    { return true }
+func (memory) Leading() bool                { return true }

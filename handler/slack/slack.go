@@ -36,6 +36,8 @@ type Replica interface {
 	Ready() bool
 	// Led means that some replica acts on them.
 	Led() bool
+	// Leading means that this one still does, which a term's context learns later.
+	Leading() bool
 }
 
 // Bot is the Slack side of one replica.

@@ -68,9 +68,6 @@ func (s *Server) start(ctx context.Context) error {
 	return process.WaitReady(ctx, s.URL+"/-/ready")
 }
 
-// Log returns what the program has written since it last started.
-func (s *Server) Log() string { return s.process.Log() }
-
 // Restart shuts the program down cleanly, so that it saves its data, and starts it on the same port.
 func (s *Server) Restart(ctx context.Context) error {
 	if err := s.process.Signal(syscall.SIGTERM); err != nil {

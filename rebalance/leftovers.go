@@ -1,0 +1,66 @@
+package rebalance
+
+import "slices"
+
+// adopt makes a run of a resource that may be moving data although the state
+// has no execution: the state was lost, or someone approved a leftover.
+func (m *machine) adopt() {
+	known := m.Serial
+	for _, r := range m.seen.Own {
+		m.Serial = max(m.Serial, r.Number)
+		orphan := !r.Inherited && (m.Run == nil || r.Number != m.Run.Resource)
+		if !orphan || m.Phase.Executing() || !r.moving() && (r.Marker == nil || r.Number <= known) {
+			continue
+		}
+		if m.Run != nil {
+			m.end(OutcomeSuperseded, Logged, "KafkaRebalance "+r.Name+" is under way")
+		}
+		trigger := r.Trigger
+		if !slices.Contains(Triggers, trigger) {
+			trigger = ByPerson
+		}
+		m.begin(trigger, r.Number, "KafkaRebalance "+r.Name+" was found under way")
+		m.Run.Resource, m.Run.Spec, m.Run.Plan = r.Number, r.Spec, r.Plan
+		if r.Plan == nil {
+			m.Run.Plan = &Plan{}
+		}
+		if r.Marker == nil {
+			m.approveByAnnotation(max(m.Run.Plan.Bytes, m.policy.Budget.PerRun))
+			m.startedByHand(r)
+			continue
+		}
+		m.resumeFromMarker(r)
+		if r.Number <= known {
+			m.stop(unallowedExecution)
+		}
+	}
+}
+
+func (m *machine) resumeFromMarker(r Resource) {
+	marker := *r.Marker
+	if marker.Approval.By != "" {
+		m.Run.Approval = &marker.Approval
+	}
+	m.start(r, marker.Approval)
+	m.Run.Execution.Session, m.Run.Execution.ProgressedAt = marker.Session, m.now
+	if !marker.StopSentAt.IsZero() {
+		m.stop(Stop{Reason: StopGaveWay, Detail: "it was being stopped when the state was lost"})
+	}
+	if last := m.seen.Fleet.LastStop; last.At.After(marker.Approval.At) {
+		m.Run.AfterFleetStop = marker.Approval.At
+	}
+}
+
+// releaseLeftovers deletes the resources that no run needs. Kept, they would
+// come back to life the next time that the Kafka is briefly not ready.
+func (m *machine) releaseLeftovers() {
+	m.Leftovers = false
+	for _, r := range m.seen.Own {
+		if r.Inherited || m.Run == nil || r.Number != m.Run.Resource {
+			m.Leftovers = true
+			if r.Inherited || !r.moving() {
+				m.do(Delete, r)
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package rebalance
+
+import (
+	"reflect"
+	"slices"
+	"time"
+)
+
+const planLifetime = 15 * time.Minute
+
+// awaitStart handles the phase Proposed.
+func (m *machine) awaitStart() {
+	run, r := m.Run, m.resource()
+	usable := r != nil && r.State == ResourceProposed && r.Plan != nil
+	if usable {
+		if m.updatePlan(r.Plan); m.Run == nil {
+			return
+		}
+	}
+	holds := blockingStart(m.holds(), run.Trigger)
+	consent := atGate(holds, GateConsent)
+	mayPlan := !slices.ContainsFunc(holds, func(h Hold) bool { return h.blocksProposal(run.Trigger) })
+
+	switch {
+	case m.Mode == ModeObserve:
+		m.observe(holds)
+	case r != nil && r.Command != "" && r.Command != CommandRefresh:
+		m.do(Clear, *r)
+	case len(consent) > 0 && run.Resource == 0 && !run.Asked:
+		if mayPlan {
+			m.propose() // no one is asked about an outdated plan
+		}
+	case len(consent) > 0:
+		m.ask(consent, holds)
+	case len(holds) > 0:
+	case !usable || m.passed(run.PlannedAt.Add(planLifetime)) || !reflect.DeepEqual(run.Spec, m.wantedSpec()):
+		m.propose()
+	case r.Command == "" && m.evidenceWithin(freshEvidence):
+		m.start(*r, m.permission())
+	}
+}
+
+// updatePlan follows a plan that Strimzi made anew, and loads that came late.
+func (m *machine) updatePlan(plan *Plan) {
+	changed := plan.String() != m.Run.Plan.String()
+	if m.Run.Plan = plan; changed {
+		m.Run.Revision++
+		m.price()
+	}
+}
+
+// ask puts the question once for each answer that it needs.
+func (m *machine) ask(consent, all []Hold) {
+	// A repeat of the alert may well come before the other holds end.
+	onlyStale := len(consent) == 1 && consent[0].Reason == HoldStaleEvidence
+	if onlyStale && len(all) > 1 {
+		m.evidenceWithin(m.policy.StaleAfter / 2)
+		return
+	}
+	if m.Run.Asked || onlyStale && !m.evidenceWithin(freshEvidence) {
+		return
+	}
+	m.question(details(consent))
+}
+
+func (m *machine) question(why string) {
+	m.Run.Asked = true
+	m.Run.Revision++
+	m.say(TopicQuestion, Urgent, "a person must decide: "+why)
+}
+
+// permission is a person's approval or, without one, the policy's.
+func (m *machine) permission() Approval {
+	if m.Run.Approval != nil {
+		return *m.Run.Approval
+	}
+	return Approval{At: m.now, Bytes: m.allowance()}
+}
+
+func (m *machine) observe(holds []Hold) {
+	would := "started at once"
+	if consent := atGate(holds, GateConsent); len(consent) > 0 {
+		would = "asked a person: " + details(consent)
+	} else if len(holds) > 0 {
+		would = "waited: " + details(holds)
+	}
+	m.backOff(OutcomeObserved, "mode observe prices an episode once a day", m.now.Add(day))
+	m.end(OutcomeObserved, Logged, "in mode auto the bot would have "+would)
+}
