@@ -23,7 +23,7 @@ func (m *machine) follow() {
 		}
 		return
 	}
-	if exec.Sent = exec.Sent || r.Marker != nil || r.moving() || r.ran(); !exec.Sent {
+	if exec.Sent = exec.Sent || r.Marker != nil || r.moving() || r.ran() || r.RanAs != ""; !exec.Sent {
 		m.obeyFleetStop()
 		m.sendApproval(*r)
 		return
@@ -31,6 +31,8 @@ func (m *machine) follow() {
 
 	if r.State == ResourceRebalancing {
 		m.observeExecution(*r)
+	} else if exec.Session == "" && r.RanAs != "" {
+		m.began(r.RanAs)
 	}
 	m.considerStopping(*r)
 	phase := Rebalancing
@@ -65,6 +67,12 @@ func (m *machine) follow() {
 	}
 }
 
+func (m *machine) began(session string) {
+	run := m.Run
+	run.Execution.Session, run.Execution.ProgressedAt = session, m.now
+	m.say(TopicStarted, Logged, fmt.Sprintf("moving %s, at up to %s/s per broker", run.Plan, Size(run.Spec.ReplicationThrottle)))
+}
+
 // observeExecution takes in what a Rebalancing resource shows.
 func (m *machine) observeExecution(r Resource) {
 	run, exec := m.Run, m.Run.Execution
@@ -72,8 +80,7 @@ func (m *machine) observeExecution(r Resource) {
 		run.Plan = r.Plan
 	}
 	if exec.Session == "" && r.Session != "" {
-		exec.Session, exec.ProgressedAt = r.Session, m.now
-		m.say(TopicStarted, Logged, fmt.Sprintf("moving %s, at up to %s/s per broker", run.Plan, Size(run.Spec.ReplicationThrottle)))
+		m.began(r.Session)
 	}
 	if r.Session != exec.Session && r.Session != "" {
 		exec.Session = r.Session

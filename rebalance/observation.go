@@ -98,8 +98,10 @@ type Resource struct {
 	Unprocessed bool
 	Message     string
 	Session     string
-	Plan        *Plan
-	Progress    *Progress
+	// RanAs is the last session that the watch showed in Rebalancing, however briefly.
+	RanAs    string
+	Plan     *Plan
+	Progress *Progress
 
 	// The rest is set on the bot's own resources only.
 	Number   int

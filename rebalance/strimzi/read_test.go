@@ -2,6 +2,7 @@ package strimzi
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,23 @@ func TestOnlyItsOwnResourcesAreOwned(t *testing.T) {
 		u.SetLabels(map[string]string{ownerLabel: c.owner, kafkaLabel: "orders", numberLabel: "3"})
 		if _, r := (&Client{owner: "bot"}).readRebalance(u); r.own != c.own {
 			t.Errorf("%s: owned is %t", name, r.own)
+		}
+	}
+}
+
+func TestASessionIsRememberedPastItsState(t *testing.T) {
+	client := &Client{}
+	view := client.NewDirectory().NewView(func(rebalance.ClusterID) {})
+	rebalances := source(client, view.rebalances, Rebalances, "", view.readRebalance)
+	for i, step := range []struct{ uid, status, want string }{
+		{"a", `{sessionId: proposal, conditions: [{type: ProposalReady, status: "True"}]}`, ""},
+		{"a", `{sessionId: task, conditions: [{type: Rebalancing, status: "True"}]}`, "task"},
+		{"a", `{conditions: [{type: NotReady, status: "True"}]}`, "task"},
+		{"b", `{}`, ""},
+	} {
+		item := rebalances.Item(object(t, fmt.Sprintf(`{metadata: {name: run, uid: %s, resourceVersion: "%d"}, status: %s}`, step.uid, i+1, step.status)))
+		if view.rebalances.Put(item); item.Value.RanAs != step.want {
+			t.Errorf("step %d remembers %q, want %q", i, item.Value.RanAs, step.want)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rebalancebot/rebalancebot/rebalance"
 )
@@ -48,6 +49,7 @@ func resourceName(kafka string, number int) string {
 type resource struct {
 	rebalance.Resource
 	own        bool
+	uid        types.UID
 	kafkaUID   string
 	finalizers []string
 }
@@ -75,7 +77,7 @@ var states = []rebalance.ResourceState{
 
 func (c *Client) readRebalance(object *unstructured.Unstructured) (rebalance.ClusterID, *resource) {
 	id, annotations := labelledCluster(object), object.GetAnnotations()
-	r := &resource{finalizers: object.GetFinalizers(), Resource: rebalance.Resource{
+	r := &resource{uid: object.GetUID(), finalizers: object.GetFinalizers(), Resource: rebalance.Resource{
 		Name:       object.GetName(),
 		Version:    object.GetResourceVersion(),
 		Generation: object.GetGeneration(),

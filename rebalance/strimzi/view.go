@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -75,11 +76,22 @@ func (v *View) Feeds() (feeds []mirror.Feed) {
 			Health:  c.health.of("configmaps", namespace),
 		}
 		feeds = append(feeds, reports,
-			source(c, v.rebalances, Rebalances, namespace, c.readRebalance),
+			source(c, v.rebalances, Rebalances, namespace, v.readRebalance),
 			source(c, v.podSets, PodSets, namespace, readPodSet),
 			source(c, v.nodePools, NodePools, namespace, readNodePool))
 	}
 	return feeds
+}
+
+// readRebalance remembers the session of an execution, which Strimzi may forget before any decision has seen it.
+func (v *View) readRebalance(object *unstructured.Unstructured) (rebalance.ClusterID, *resource) {
+	id, r := v.client.readRebalance(object)
+	if r.State == rebalance.ResourceRebalancing {
+		r.RanAs = r.Session
+	} else if before, ok := v.rebalances.Get(id.Namespace, r.Name); ok && before.Value.uid == r.uid {
+		r.RanAs = before.Value.RanAs
+	}
+	return id, r
 }
 
 // Observe fills in the parts of an observation that come from Strimzi.

@@ -80,6 +80,15 @@ func TestUnkindPaths(t *testing.T) {
 	}
 }
 
+func TestRunThatStrimziForgetsAtOnce(t *testing.T) {
+	s := begin(t, auto)
+	s.cc(func(cc *model.CruiseControl) { cc.FailPolls(1) })
+	s.run()
+	s.cli(0, "stop", "orders", "--wait")
+	s.ends(rebalance.OutcomeStopped)
+	s.executed(model.ExecutionStopped)
+}
+
 func TestAnotherExecutionWinsTheRace(t *testing.T) {
 	s := begin(t, auto)
 	s.cc(func(cc *model.CruiseControl) { cc.BeginForeignExecution() })
