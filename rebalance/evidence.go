@@ -65,11 +65,16 @@ func (s *State) Confirm(l Listing, staleAfter time.Duration) {
 // otherwise has it asked.
 func (m *machine) evidenceWithin(age time.Duration) bool {
 	evidence := m.seen.Evidence
-	if evidence == nil || m.now.Before(evidence.ReadAt.Add(age)) {
+	if evidence == nil || m.now.Before(evidence.ReadAt.Add(age)) && !m.predatesPlan(evidence) {
 		return true
 	}
 	m.decision.ReadAlerts = true
 	return false
+}
+
+// predatesPlan tells whether a reading, perhaps made for another cluster, is too old to speak for this run.
+func (m *machine) predatesPlan(evidence *Evidence) bool {
+	return m.Run != nil && evidence.ReadAt.Before(m.Run.PlannedAt)
 }
 
 // watchEvidence keeps reading Alertmanager while a silence could hide something that matters.

@@ -172,7 +172,7 @@ func (m *machine) timingHolds() []Hold {
 	if m.Run == nil || m.Run.Plan == nil {
 		return holds
 	}
-	if evidence := m.seen.Evidence; evidence != nil {
+	if evidence := m.seen.Evidence; evidence != nil && !m.predatesPlan(evidence) {
 		if evidence.Err != "" {
 			holds.add(HoldAlertsUnreadable, "silenced alerts cannot be checked: "+evidence.Err)
 		} else if a, _ := m.anomalyOf(m.Run.Trigger); evidence.Blank && (a.Listed || m.Run.Trigger == BySchedule) && m.Phase == Proposed {
