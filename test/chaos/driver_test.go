@@ -25,6 +25,7 @@ type driver struct {
 	asks     bool
 	random   *rand.Rand
 	episodes int
+	brake    stage.Alert
 }
 
 func (d *driver) work(calm <-chan struct{}) {
@@ -130,8 +131,12 @@ func (d *driver) awaitExecution() error {
 		}
 		_, backingOff := state.Hold(rebalance.HoldBackingOff)
 		_, unconfirmed := state.Hold(rebalance.HoldUnconfirmed)
+		_, unhealthy := state.Hold(rebalance.HoldUnhealthy)
 		switch {
 		case err != nil:
+		case unhealthy:
+			// A frozen replica took the copies of the last brake in the wrong order, and a late blocker blocks.
+			err = d.send(d.brake.Resolved())
 		case state.ResumeToken() != "":
 			err = d.cli("resume")
 		case state.Run != nil && state.Run.Asked:
@@ -149,13 +154,13 @@ func (d *driver) awaitExecution() error {
 func (d *driver) endExecution(trigger stage.Alert) (err error) {
 	d.linger(d.random, 8*time.Second)
 	finish := func() { d.Strimzi.CruiseControl(d.Namespace, d.kafka.Name, (*model.CruiseControl).FinishExecution) }
-	brake := d.Alert("KafkaClusterUnhealthy", d.kafka.Name)
 	ending := d.random.IntN(4)
 	switch ending {
 	case 0:
 		err = d.waitFor("the stop to be stored", d.stop)
 	case 1:
-		err = d.deliver(brake)
+		d.brake = d.Alert("KafkaClusterUnhealthy", d.kafka.Name)
+		err = d.deliver(d.brake)
 	default:
 		finish()
 	}
@@ -172,7 +177,7 @@ func (d *driver) endExecution(trigger stage.Alert) (err error) {
 		return nil
 	})
 	if ending == 1 {
-		err = errors.Join(err, d.deliver(brake.Resolved()))
+		err = errors.Join(err, d.deliver(d.brake.Resolved()))
 	}
 	return errors.Join(err, d.arriveLate(trigger))
 }

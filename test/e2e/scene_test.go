@@ -105,8 +105,8 @@ func (s *scene) end() {
 		if found := secrets.FindString(log); found != "" {
 			s.t.Errorf("the log holds the secret %q", found)
 		}
-		if strings.Contains(log, "panic") {
-			s.t.Error("the bot panicked")
+		if strings.Contains(log, "panic") || strings.Contains(log, "DATA RACE") {
+			s.t.Error("the bot panicked or, under GOFLAGS=-race, raced")
 		}
 		if s.t.Failed() {
 			s.t.Logf("log of %s:\n%s", replica.URL, log)

@@ -19,6 +19,9 @@ import (
 	"github.com/rebalancebot/rebalancebot/test/strimzisim"
 )
 
+// client-go would log each watch that a planned outage breaks.
+func init() { klog.SetSlogLogger(slog.New(slog.DiscardHandler)) }
+
 // Stage is one Kubernetes cluster with Strimzi.
 type Stage struct {
 	Kubernetes *rig.Kubernetes
@@ -31,7 +34,6 @@ type Stage struct {
 
 // Start builds the bot, and starts Kubernetes and Strimzi.
 func Start(ctx context.Context, options strimzisim.Options) (s *Stage, err error) {
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
 	module, err := exec.CommandContext(ctx, "go", "env", "GOMOD").Output()
 	if err != nil {
 		return nil, fmt.Errorf("find the repository: %w", err)
