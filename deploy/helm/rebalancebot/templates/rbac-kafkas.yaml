@@ -23,7 +23,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [kafka.strimzi.io]
     resources: [kafkarebalances]
-    verbs: [get, list, watch, create, patch, delete]
+    verbs: [list, watch, create, patch, delete]
   # To make Strimzi follow a run that it has forgotten.
   - apiGroups: [kafka.strimzi.io]
     resources: [kafkarebalances/status]
