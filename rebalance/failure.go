@@ -17,12 +17,13 @@ const (
 type failureClass int
 
 const (
-	unknownFailure failureClass = iota
+	// transient covers all that has no sign below, such as a load monitor that is
+	// loading, a full request queue, an unexpected status code or no message at all.
+	transient failureClass = iota
 	unreachable
 	busy
 	hardGoal
 	permanent
-	transient
 )
 
 // failureSigns class a NotReady condition by its text, since its reason differs between Strimzi releases.
@@ -41,10 +42,6 @@ var failureSigns = []struct {
 	{"Missing hard goals", permanent},
 	{"are not supported", permanent},
 	{"list is mandatory", permanent},
-	{"load monitor is in LOADING", transient},
-	{"servlet capacity", transient},
-	{"getting rebalance proposal status failed", transient},
-	{"Unexpected status code", transient},
 }
 
 var (

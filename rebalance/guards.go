@@ -115,7 +115,7 @@ func (m *machine) consentHolds() []Hold {
 	}
 	var holds holdList
 	approval := m.approval()
-	if a, firing := m.Firing(ClientImpact); firing && (approval == nil || a.LatestStart.After(approval.KnownImpact)) {
+	if a, found := m.impactBeyond(approval); found {
 		holds = append(holds, alertHold(HoldClientImpact, a, "clients already suffer"))
 	}
 	if approval != nil {
@@ -197,6 +197,12 @@ func (m *machine) approval() *Approval {
 		return nil
 	}
 	return m.Run.Approval
+}
+
+// impactBeyond returns the client impact that an approval, if there is one, does not cover.
+func (m *machine) impactBeyond(approval *Approval) (Anomaly, bool) {
+	a, firing := m.Firing(ClientImpact)
+	return a, firing && (approval == nil || a.LatestStart.After(approval.KnownImpact))
 }
 
 func (m *machine) approvedNow() bool { return m.approval() != nil && m.approval().Now }

@@ -104,9 +104,11 @@ type Hold struct {
 
 func (h Hold) concerns(t Trigger) bool { return h.Trigger == "" || h.Trigger == t }
 
-func (h Hold) blocksProposal(t Trigger) bool {
-	gate := h.Reason.Gate()
-	return gate == GateSafety || gate == GateCooldown && t != ByPerson && h.concerns(t)
+func mayPropose(holds []Hold, t Trigger) bool {
+	return !slices.ContainsFunc(holds, func(h Hold) bool {
+		gate := h.Reason.Gate()
+		return gate == GateSafety || gate == GateCooldown && t != ByPerson && h.concerns(t)
+	})
 }
 
 // Hold returns the first stored hold with a reason.

@@ -140,18 +140,18 @@ func (m *machine) lose(how string) {
 // endByStop ends or parks a run whose stop has taken effect, or that had not started.
 func (m *machine) endByStop() {
 	run, stop := m.Run, *m.Run.Stop
-	switch stop.Reason {
-	case StopWindowClosed, StopOversized:
+	switch {
+	case stop.Reason.parks():
 		run.Stop, m.Phase = nil, Settling
 		m.park(stop.Detail)
 		if stop.Reason == StopOversized {
 			run.Approval = nil
 			m.question(stop.Detail + ", so it was stopped")
 		}
-	case StopRejected:
+	case stop.Reason == StopRejected:
 		m.backOff(OutcomeRejected, stop.Detail, m.now.Add(day))
 		m.end(OutcomeRejected, Logged, stop.Detail)
-	case StopBrake:
+	case stop.Reason == StopBrake:
 		m.end(OutcomeBraked, Logged, stop.Detail)
 	default:
 		m.end(OutcomeStopped, Logged, stop.Detail)

@@ -2,7 +2,6 @@ package rebalance
 
 import (
 	"reflect"
-	"slices"
 	"time"
 )
 
@@ -19,7 +18,6 @@ func (m *machine) awaitStart() {
 	}
 	holds := blockingStart(m.holds(), run.Trigger)
 	consent := atGate(holds, GateConsent)
-	mayPlan := !slices.ContainsFunc(holds, func(h Hold) bool { return h.blocksProposal(run.Trigger) })
 
 	switch {
 	case m.Mode == ModeObserve:
@@ -27,7 +25,7 @@ func (m *machine) awaitStart() {
 	case r != nil && r.Command != "" && r.Command != CommandRefresh:
 		m.do(Clear, *r)
 	case len(consent) > 0 && run.Resource == 0 && !run.Asked:
-		if mayPlan {
+		if mayPropose(holds, run.Trigger) {
 			m.propose() // no one is asked about an outdated plan
 		}
 	case len(consent) > 0:

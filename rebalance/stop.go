@@ -100,7 +100,7 @@ func (m *machine) considerStopping(r Resource) {
 	if a, firing := m.Firing(Unhealthy); firing {
 		m.stop(Stop{Reason: StopBrake, Detail: "the cluster is unhealthy: " + a.Describe()})
 	}
-	if a, firing := m.Firing(ClientImpact); firing && a.LatestStart.After(allowed.KnownImpact) {
+	if a, found := m.impactBeyond(&allowed); found {
 		m.stop(Stop{Reason: StopBrake, Detail: "clients suffer: " + a.Describe()})
 	}
 	if how := r.tampered(); how != "" {
@@ -111,8 +111,7 @@ func (m *machine) considerStopping(r Resource) {
 	if m.Mode == ModeObserve || m.Mode == ModeIgnore {
 		m.stop(Stop{Reason: StopGaveWay, Detail: "the mode is now " + string(m.Mode)})
 	}
-	holds := m.holds()
-	for _, h := range holds {
+	for _, h := range m.holds() {
 		if h.Reason == HoldUnreadable || h.Reason == HoldRolling || h.Reason == HoldScaling || h.Reason == HoldFreeze {
 			m.stop(Stop{Reason: StopGaveWay, Detail: h.Detail})
 		}

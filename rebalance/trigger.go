@@ -93,7 +93,7 @@ func (m *machine) due() (Trigger, bool) {
 		if holds == nil {
 			holds = m.holds()
 		}
-		if !slices.ContainsFunc(holds, func(h Hold) bool { return h.blocksProposal(t) }) {
+		if mayPropose(holds, t) {
 			return t, true
 		}
 	}

@@ -68,7 +68,6 @@ func Run(ctx context.Context, states States, c Command, by rebalance.Request) (R
 		return Result{}, usagef("nothing was stopped: stop takes one cluster, or all")
 	}
 
-	var result Result
 	if c.Verb == Resume && id == rebalance.All && c.Token == "" {
 		err = resumeAll(ctx, states, by)
 	} else {
@@ -79,16 +78,22 @@ func Run(ctx context.Context, states States, c Command, by rebalance.Request) (R
 			return nil
 		})
 	}
-	if _, failed := errors.AsType[*store.Error](err); failed {
-		return result, fmt.Errorf("%s was not stored, or not confirmed; check status and try again: %w", c.Verb, err)
-	} else if still := stillPaused(states); err != nil && c.Verb == Resume && id != rebalance.All && still != "" {
-		return result, fmt.Errorf("%w. %s", err, still)
-	} else if err != nil {
-		return result, err
+	if err != nil {
+		return Result{}, c.explain(err, states, id)
 	}
-	result.Lines = confirm(states, c, state, by.At)
-	result.Message = strings.Join(result.Lines, "\n")
-	return result, nil
+	lines := confirm(states, c, state, by.At)
+	return Result{Lines: lines, Message: strings.Join(lines, "\n")}, nil
+}
+
+// explain adds what a person should know about a change that was not made.
+func (c Command) explain(err error, states States, id rebalance.ClusterID) error {
+	if _, failed := errors.AsType[*store.Error](err); failed {
+		return fmt.Errorf("%s was not stored, or not confirmed; check status and try again: %w", c.Verb, err)
+	}
+	if still := stillPaused(states); c.Verb == Resume && id != rebalance.All && still != "" {
+		return fmt.Errorf("%w. %s", err, still)
+	}
+	return err
 }
 
 func (c Command) apply(s *rebalance.State, by rebalance.Request) error {

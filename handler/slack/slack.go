@@ -50,7 +50,7 @@ type Bot struct {
 	requests *prometheus.CounterVec
 	roster   roster
 	clicks   sync.WaitGroup
-	// complaints maps each fault that was logged, and has not cleared, to its subject.
+	// complaints maps each subject that is failing to the fix that was logged for it.
 	complaints sync.Map
 }
 

@@ -91,9 +91,9 @@ func (t *term) confirmAnomalies(ctx context.Context) (Alerts, error) {
 	if settings.ListAlerts == nil {
 		return Alerts{Complete: true}, nil
 	}
-	listing, cancel := context.WithTimeout(ctx, listTimeout)
+	request, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	alerts, err := settings.ListAlerts(listing)
+	alerts, err := settings.ListAlerts(request)
 	if err != nil {
 		return Alerts{}, err
 	}
