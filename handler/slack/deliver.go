@@ -27,6 +27,8 @@ type courier struct {
 	*Bot
 	began   time.Time
 	pending map[rebalance.ClusterID][]*parcel
+	// withRun holds the last state seen of each cluster that had a run in it.
+	withRun map[rebalance.ClusterID]*rebalance.State
 	// blocked holds the methods and channels, or everything, that must wait.
 	blocked map[string]blockage
 	// doubted holds the IDs of posts that may have appeared, with the searches that have failed for each.
@@ -48,7 +50,8 @@ type blockage struct {
 func (b *Bot) Deliver(ctx context.Context) {
 	c := &courier{
 		Bot: b, began: time.Now(),
-		pending: map[rebalance.ClusterID][]*parcel{}, blocked: map[string]blockage{}, doubted: map[string]int{},
+		pending: map[rebalance.ClusterID][]*parcel{}, withRun: map[rebalance.ClusterID]*rebalance.State{},
+		blocked: map[string]blockage{}, doubted: map[string]int{},
 		changed: map[rebalance.ClusterID]struct{}{}, wake: make(chan struct{}, 1),
 		up:      prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_up", Help: "Whether Slack takes the bot's messages."}),
 		backlog: prometheus.NewGauge(prometheus.GaugeOpts{Name: "rebalancebot_slack_pending_messages", Help: "Posts and edits that await delivery."}),
@@ -101,10 +104,16 @@ func (c *courier) refresh() {
 	changed := c.changed
 	c.changed = map[rebalance.ClusterID]struct{}{}
 	c.mu.Unlock()
+	settings := c.settings()
 	for id := range changed {
 		state, _ := c.states.Get(id)
-		if c.pending[id] = outstanding(c.settings(), state, time.Now()); len(c.pending[id]) == 0 {
+		kept := slices.DeleteFunc(c.pending[id], func(p *parcel) bool { return !p.farewell })
+		c.pending[id] = slices.Concat(kept, farewells(settings.Site, c.withRun[id], state), outstanding(settings, state, time.Now()))
+		if len(c.pending[id]) == 0 {
 			delete(c.pending, id)
+		}
+		if c.withRun[id] = state; state.Run == nil {
+			delete(c.withRun, id)
 		}
 	}
 }

@@ -42,8 +42,8 @@ func checked(t *testing.T, m *api.WebhookMessage) string {
 	return content.String() + "\n"
 }
 
-func posts(t *testing.T, s *rb.State) (text string) {
-	for _, p := range outstanding(settings, s, noon) {
+func posts(t *testing.T, parcels []*parcel) (text string) {
+	for _, p := range parcels {
 		text += checked(t, &api.WebhookMessage{Text: p.message.headline(), Blocks: &api.Blocks{BlockSet: p.message.blocks()}})
 	}
 	return text
@@ -105,11 +105,18 @@ func TestGoldenMessages(t *testing.T) {
 			if d.Cmd == "answer" {
 				return answerOnFleet(t, d.Input)
 			}
+			if d.Cmd == "run-gone" {
+				before := scenarios()["notice-second-question"]
+				for _, p := range outstanding(settings, before, noon) {
+					p.deliveredTo(before)
+				}
+				return posts(t, farewells(settings.Site, before, new(rb.NewState(orders))))
+			}
 			s, known := all[d.Cmd]
 			if delete(all, d.Cmd); !known {
 				t.Fatalf("%s: no such scenario", d.Pos)
 			}
-			return posts(t, s)
+			return posts(t, outstanding(settings, s, noon))
 		})
 	})
 	if len(all) > 0 {

@@ -46,6 +46,8 @@ type parcel struct {
 	post rebalance.Post
 	// replaces means that an earlier post of the message is known, and is of no use.
 	replaces bool
+	// farewell marks an edit that is still due, although no state calls for it.
+	farewell bool
 }
 
 // id is unique across the workspace, and across Kafkas of the same name.
@@ -116,6 +118,16 @@ func runsOf(s *rebalance.State) (runs []*rebalance.Run) {
 	return runs
 }
 
+// findRun goes by the time too, since numbers begin again in a fresh state.
+func findRun(s *rebalance.State, number int, createdAt time.Time) *rebalance.Run {
+	for _, run := range runsOf(s) {
+		if run.Number == number && run.CreatedAt.Equal(createdAt) {
+			return run
+		}
+	}
+	return nil
+}
+
 // fitsRunPost tells whether the run's message says all that the notice does.
 func fitsRunPost(n rebalance.Notice) bool {
 	return n.Level != rebalance.Logged && n.Post.Digest == "" && (n.Topic == rebalance.TopicQuestion || n.Topic == rebalance.TopicEnded)
@@ -138,13 +150,11 @@ func priorityOf(n rebalance.Notice) priority {
 
 // markDelivered writes a parcel's receipt into a state.
 func (p *parcel) markDelivered(s *rebalance.State) {
-	for _, run := range runsOf(s) {
-		if run.Number == p.run && run.CreatedAt.Equal(p.since) {
-			run.Post = p.post
-			for _, serial := range p.carries {
-				if n := s.Journal.Notice(serial); n != nil {
-					n.Post.Digest = carried
-				}
+	if run := findRun(s, p.run, p.since); run != nil {
+		run.Post = p.post
+		for _, serial := range p.carries {
+			if n := s.Journal.Notice(serial); n != nil {
+				n.Post.Digest = carried
 			}
 		}
 	}

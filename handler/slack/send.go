@@ -76,6 +76,7 @@ func (c *courier) findPost(ctx context.Context, p *parcel) (found bool, err erro
 
 // keepReceipt insists, because a receipt that is not stored means a second post.
 func (c *courier) keepReceipt(ctx context.Context, p *parcel) {
+	p.farewell = false
 	defer c.look(p.cluster)
 	for {
 		// A clean shutdown gets one last try.

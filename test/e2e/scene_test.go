@@ -232,6 +232,18 @@ func (s *scene) said(words string) (found fakeslack.Message) {
 	return found
 }
 
+// posted waits until the bot has stored where the run's message is, and returns that message.
+func (s *scene) posted() fakeslack.Message {
+	s.t.Helper()
+	post := s.stateOf("orders", "the post's receipt", func(state rebalance.State) bool { return state.Run != nil && state.Run.Post.Timestamp != "" }).Run.Post
+	messages := s.Slack.Messages()
+	at := slices.IndexFunc(messages, func(m fakeslack.Message) bool { return m.Timestamp == post.Timestamp })
+	if at < 0 {
+		s.t.Fatalf("the receipt %v names none of %v", post, messages)
+	}
+	return messages[at]
+}
+
 func (s *scene) posts(want int) {
 	s.t.Helper()
 	if messages := s.Slack.Messages(); len(messages) != want {

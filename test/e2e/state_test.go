@@ -57,8 +57,11 @@ func TestUnreadableStateIsNeverOverwritten(t *testing.T) {
 func TestDeletedStateIsRebuiltAroundTheRun(t *testing.T) {
 	s := begin(t, auto)
 	s.run()
+	s.posted()
 	s.must(s.configMaps().Delete(s.ctx, store.Name(s.ID("orders")), metav1.DeleteOptions{}))
 	s.contains(s.phase(rebalance.Rebalancing).Run.Cause, "found under way")
+	s.said("rebalance 1 is no longer followed here")
+	s.contains(s.said("found under way").String(), "[Stop]")
 	s.cc((*model.CruiseControl).FinishExecution)
 	s.ends(rebalance.OutcomeFinished)
 	s.executed(model.ExecutionFinished)
@@ -67,12 +70,16 @@ func TestDeletedStateIsRebuiltAroundTheRun(t *testing.T) {
 func TestDeletedKafkaLeavesNothingBehind(t *testing.T) {
 	s := begin(t, auto)
 	s.run()
+	s.posted()
 	s.must(s.kafka.Delete(s.ctx))
 	s.until("its state and resource to go", func() bool {
 		_, err := s.State(s.ctx, s.ID("orders"))
 		left, _ := s.kafka.Rebalances(s.ctx)
 		return errors.Is(err, stage.ErrNoState) && len(left) == 0
 	})
+	s.said("rebalance 1 is no longer followed here")
+	s.metric("rebalancebot_slack_pending_messages", 0)
+	s.posts(1)
 }
 
 func TestKafkaReplacedUnseenStartsClean(t *testing.T) {

@@ -1,0 +1,33 @@
+package slack
+
+import (
+	"fmt"
+
+	"github.com/rebalancebot/rebalancebot/rebalance"
+)
+
+// farewells returns the last edits for a run that has left the state without an
+// outcome. Its messages would otherwise say for ever that it runs, or ask for approval.
+func farewells(site string, before, now *rebalance.State) (parcels []*parcel) {
+	if before == nil || findRun(now, before.Run.Number, before.Run.CreatedAt) != nil {
+		return nil
+	}
+	run := before.Run
+	m := message{icon: "▫️", subject: subjectOf(site, before.Cluster), title: fmt.Sprintf("rebalance %d is no longer followed here", run.Number)}
+	m.addf("Cause: %s", run.Cause)
+	m.addf("Its record is gone: the Kafka was deleted, or its stored state was removed or damaged. If data still moves, a new message follows it.")
+	add := func(p *parcel, post rebalance.Post) {
+		if post.Timestamp != "" {
+			p.cluster, p.priority, p.message, p.farewell = before.Cluster, edit, m, true
+			p.channel, p.post, p.post.Digest = post.Channel, post, m.digest(true)
+			parcels = append(parcels, p)
+		}
+	}
+	add(&parcel{run: run.Number, since: run.CreatedAt}, run.Post)
+	for _, n := range before.Journal.Notices {
+		if isOpenQuestion(before, n) {
+			add(&parcel{notice: n.Serial, since: n.At}, n.Post)
+		}
+	}
+	return parcels
+}
