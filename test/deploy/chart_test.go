@@ -52,9 +52,19 @@ func TestChartRefusesMistakes(t *testing.T) {
 	}
 }
 
+// renderedConfig follows the replicas' volume, which must not be one that CLI operators can edit.
+func renderedConfig(t *testing.T, objects manifests) []byte {
+	t.Helper()
+	volume := find[appsv1.Deployment](t, objects, "Deployment", "rebalancebot").Spec.Template.Spec.Volumes[0]
+	if volume.Name != "config" || volume.Secret == nil {
+		t.Fatalf("the first volume is %+v, want the config from a Secret", volume)
+	}
+	return find[corev1.Secret](t, objects, "Secret", volume.Secret.SecretName).Data["config.yaml"]
+}
+
 func TestConfigIsTheUsersPlusTheMountedTokens(t *testing.T) {
 	objects := render(t, everyOption)
-	text := find[corev1.ConfigMap](t, objects, "ConfigMap", "rebalancebot-config").Data["config.yaml"]
+	text := renderedConfig(t, objects)
 
 	pod := find[appsv1.Deployment](t, objects, "Deployment", "rebalancebot").Spec.Template.Spec
 	mountPaths := map[string]string{}
@@ -82,15 +92,15 @@ func TestConfigIsTheUsersPlusTheMountedTokens(t *testing.T) {
 			"signingSecretFile": secretFiles["slack/signing-secret"],
 		},
 	}
-	if diff := cmp.Diff(want, decode[map[string]any](t, []byte(text))); diff != "" {
+	if diff := cmp.Diff(want, decode[map[string]any](t, text)); diff != "" {
 		t.Errorf("config (-want +got):\n%s", diff)
 	}
 }
 
 func TestBotAcceptsTheRenderedConfig(t *testing.T) {
 	for _, flags := range [][]string{nil, {everyOption}, {"--values", examples + "values.yaml"}} {
-		text := find[corev1.ConfigMap](t, render(t, flags...), "ConfigMap", "rebalancebot-config").Data["config.yaml"]
-		if _, err := config.Parse([]byte(text)); err != nil {
+		text := renderedConfig(t, render(t, flags...))
+		if _, err := config.Parse(text); err != nil {
 			t.Errorf("with %q: %v", flags, err)
 		}
 	}

@@ -182,6 +182,7 @@ func TestAPIServerAcceptsTheChart(t *testing.T) {
 			{"operator", "update", "configmaps", "", botNamespace, true},
 			{"viewer", "update", "configmaps", "", botNamespace, false},
 			{"operator", "get", "secrets", "", botNamespace, false},
+			{"operator", "update", "secrets", "rebalancebot-config", botNamespace, false},
 			{"operator", "list", "configmaps", "", "kafka", false},
 		} {
 			c.expect(t, a)

@@ -60,8 +60,8 @@ spec:
             {{- end }}
       volumes:
         - name: config
-          configMap:
-            name: {{ include "rebalancebot.name" . }}-config
+          secret:
+            secretName: {{ include "rebalancebot.name" . }}-config
         - name: secrets
           projected:
             sources:
