@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
@@ -80,6 +81,9 @@ func StartKubernetes(options KubernetesOptions) (*Kubernetes, error) {
 
 func (k *Kubernetes) start() (err error) {
 	envtestlog.SetLogger(logr.Discard()) // without a logger, envtest prints a stack trace
+	if err := k.choosePorts(); err != nil {
+		return err
+	}
 	// With these, the API server starts on a machine that has no route out.
 	k.env.ControlPlane.APIServer.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	if k.Config, err = k.env.Start(); err != nil {
@@ -90,6 +94,20 @@ func (k *Kubernetes) start() (err error) {
 		return err
 	}
 	k.Dynamic, err = dynamic.NewForConfig(k.Config)
+	return err
+}
+
+func (k *Kubernetes) choosePorts() (err error) {
+	var server, etcd, peers string
+	for _, address := range []*string{&server, &etcd, &peers} {
+		if *address, err = FreeAddress(); err != nil {
+			return err
+		}
+	}
+	plane := k.env.ControlPlane
+	plane.Etcd.URL = &url.URL{Scheme: "http", Host: etcd}
+	plane.Etcd.Configure().Set("listen-peer-urls", "http://"+peers)
+	plane.APIServer.Address, plane.APIServer.Port, err = net.SplitHostPort(server)
 	return err
 }
 

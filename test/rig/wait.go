@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -46,13 +45,4 @@ func WaitUntil(ctx context.Context, what string, holds func() bool) error {
 		}
 		return errors.New("it did not happen")
 	})
-}
-
-// FreeAddress returns a loopback host:port on which nothing listens.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", fmt.Errorf("find a free port: %w", err)
-	}
-	return listener.Addr().String(), listener.Close()
 }
