@@ -149,16 +149,17 @@ func TestDeliveryFaults(t *testing.T) {
 	s.until("a second try", func() bool { return s.Slack.Calls("chat.postMessage") >= 2 })
 
 	s.Slack.SetTrouble(fakeslack.Trouble{LoseAnswers: true})
-	first := s.said("is running")
-	s.stateOf("orders", "the lost post to be found", func(state rebalance.State) bool { return state.Run.Post.Timestamp == first.Timestamp })
+	first := s.posted()
 	s.posts(1)
 
 	s.Slack.SetTrouble(fakeslack.Trouble{})
 	s.Slack.Delete(first)
 	s.must(s.WriteFile("botTokenFile", "xoxb-revoked"))
-	calls := s.Slack.Calls("chat.update")
+	// The tries are posts if an edit has already found the message gone.
+	tries := func() int { return s.Slack.Calls("chat.update") + s.Slack.Calls("chat.postMessage") }
+	before := tries()
 	s.cli(0, "stop", "orders", "--wait")
-	s.until("several tries", func() bool { return s.Slack.Calls("chat.update") >= calls+3 })
+	s.until("several tries", func() bool { return tries() >= before+4 })
 	s.metric("rebalancebot_slack_up", 0)
 	if count := strings.Count(s.bot.Log(), "slack.botTokenFile"); count != 1 {
 		t.Errorf("the fix for a wrong token was logged %d times, want once", count)
