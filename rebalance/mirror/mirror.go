@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/utils/lru"
 
 	"github.com/rebalancebot/rebalancebot/rebalance"
 )
@@ -30,7 +31,11 @@ type Mirror[T any] struct {
 	items map[types.NamespacedName]Item[T]
 	// groups holds names, in order.
 	groups map[rebalance.ClusterID][]types.NamespacedName
+	// dropped maps names to the version at which they went: a late answer must not bring one back.
+	dropped *lru.Cache
 }
+
+const rememberedDrops = 256
 
 // New returns an empty mirror. It calls changed with each item that comes, changes or goes.
 func New[T any](changed func(Item[T])) *Mirror[T] {
@@ -38,6 +43,7 @@ func New[T any](changed func(Item[T])) *Mirror[T] {
 		changed: changed,
 		items:   map[types.NamespacedName]Item[T]{},
 		groups:  map[rebalance.ClusterID][]types.NamespacedName{},
+		dropped: lru.New(rememberedDrops),
 	}
 }
 
@@ -72,11 +78,12 @@ func (m *Mirror[T]) Values() []T {
 	return values
 }
 
-// Put stores an item, unless the mirror has that version or a later one.
+// Put stores an item, unless the mirror has seen that version or a later one.
 func (m *Mirror[T]) Put(item Item[T]) {
 	m.mu.Lock()
 	old, existed := m.items[item.Name]
-	if existed && !later(item.Version, old.Version) {
+	goneAt, dropped := m.dropped.Get(item.Name)
+	if existed && !later(item.Version, old.Version) || dropped && !later(item.Version, goneAt.(string)) {
 		m.mu.Unlock()
 		return
 	}
@@ -106,6 +113,7 @@ func (m *Mirror[T]) Drop(name types.NamespacedName, version string) {
 	}
 	m.unlink(old)
 	delete(m.items, name)
+	m.dropped.Add(name, version)
 	m.mu.Unlock()
 	m.changed(old)
 }

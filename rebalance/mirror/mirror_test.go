@@ -43,4 +43,10 @@ func TestMirrorNeverGoesBack(t *testing.T) {
 	m.Put(item("two", "c", "5", "z"))
 	m.replace("one", nil, "11")
 	expect("a list of one namespace, older than a write", []string{"z", "y"}, "b@12", "c@5")
+
+	m.Drop(item("two", "c", "", "").Name, "14")
+	m.Put(item("two", "c", "13", "z"))
+	expect("a write's answer after the deletion", []string{"z"}, "b@12")
+	m.Put(item("two", "c", "15", "z"))
+	expect("a new object of that name", []string{"z"}, "b@12", "c@15")
 }
