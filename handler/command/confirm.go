@@ -31,6 +31,10 @@ func confirm(states States, c Command, s *rebalance.State, now time.Time) []stri
 			result.addf("%s.", still)
 		}
 	}
+	// "stop a b" stops a, whether b is meant too or begins the reason, but must not pass for a stop of both.
+	if others := namedIn(c.Reason, states, s.Cluster); len(others) > 0 {
+		result.addf("This does not cover %s: %s takes one cluster, or all, and the rest is its reason.", list(others), c.Verb)
+	}
 	return result.Lines
 }
 

@@ -43,15 +43,21 @@ func Resolve(states States, name string) (rebalance.ClusterID, error) {
 	return id, usagef("no cluster is called %q; the bot knows of no Kafka yet", name)
 }
 
-// namesAnother tells whether a word of the text is a cluster other than the given one.
-func namesAnother(states States, text string, id rebalance.ClusterID) bool {
+// namedIn returns the clusters that are words of a text, and that a command for id leaves out.
+func namedIn(text string, states States, id rebalance.ClusterID) (others []rebalance.ClusterID) {
 	words := strings.Fields(text)
+	if len(words) == 0 || id == rebalance.All {
+		return nil
+	}
 	for i, word := range words {
 		words[i] = keyword(word)
 	}
-	return len(words) > 0 && slices.ContainsFunc(states.Clusters(), func(s *rebalance.State) bool {
-		return s.Cluster != id && (slices.Contains(words, s.Cluster.Name) || slices.Contains(words, s.Cluster.String()))
-	})
+	for _, s := range states.Clusters() {
+		if s.Cluster != id && (slices.Contains(words, s.Cluster.Name) || slices.Contains(words, s.Cluster.String())) {
+			others = append(others, s.Cluster)
+		}
+	}
+	return others
 }
 
 func resembles(a, b string) bool {

@@ -63,11 +63,6 @@ func Run(ctx context.Context, states States, c Command, by rebalance.Request) (R
 		return history(state), nil
 	}
 
-	// "stop a b" must not pass for a stop of both.
-	if c.Verb == Stop && id != rebalance.All && namesAnother(states, c.Reason, id) {
-		return Result{}, usagef("nothing was stopped: stop takes one cluster, or all")
-	}
-
 	if c.Verb == Resume && id == rebalance.All && c.Token == "" {
 		err = resumeAll(ctx, states, by)
 	} else {
