@@ -28,7 +28,7 @@ func (m *machine) abandon() bool {
 		m.end(OutcomeUnneeded, Logged, "the alert ended or was silenced")
 	case run.Approval != nil && !run.Asked:
 		return false
-	case !run.Trigger.isAlert() && run.Asked && m.passed(run.PlannedAt.Add(day)):
+	case !run.Trigger.isAlert() && run.Asked && m.passed(latest(run.PlannedAt, m.LastQuestion().At).Add(day)):
 		m.end(OutcomeExpired, Logged, "no one answered within a day")
 	default:
 		return m.supersede()

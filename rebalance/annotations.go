@@ -13,7 +13,7 @@ func (m *machine) takeOverApproval() bool {
 		return false
 	}
 	// A failed proposal can look like a failed execution, but had no plan to approve.
-	began := r.moving() || r.RanAs != "" || r.State == ResourceReady || r.ran() && m.Phase == Proposed
+	began := r.moving() || r.RanAs != "" || r.State == ResourceReady || r.ran() && m.Phase == Proposed && !m.Run.Replanning
 	switch {
 	case began && m.Run.Plan == nil && r.Plan == nil:
 		m.Run.Plan = &Plan{}

@@ -70,6 +70,23 @@ func DecideFleet(s State, now time.Time) Decision {
 	return m.finish()
 }
 
+// DecideUnwatched is Decide for a cluster outside the watched namespaces. Its
+// history and pause are kept for its return, and its run cannot be followed.
+func DecideUnwatched(s State, now time.Time) Decision {
+	const why = "its namespace is no longer in the config's namespaces"
+	m := &machine{State: s.Clone(), now: now}
+	m.expireAnomalies()
+	m.expireRequests()
+	if m.Phase.Executing() {
+		m.lose(why)
+	} else if m.Run != nil {
+		m.end(OutcomeCancelled, Logged, why)
+	}
+	m.Mode, m.Phase, m.Wanted, m.Leftovers = ModeIgnore, Idle, "", false
+	m.Holds = []Hold{{Reason: HoldIgnored, Detail: why}}
+	return m.finish()
+}
+
 // step either moves to another phase or run, or asks for this phase's effects, never both.
 func (m *machine) step() {
 	if m.Phase.Executing() {

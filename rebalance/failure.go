@@ -54,10 +54,12 @@ type failure struct {
 	class failureClass
 	// text is Cruise Control's own words, without the wrapping.
 	text string
+	// ofDryRun means that Cruise Control turned down a request for a proposal.
+	ofDryRun bool
 }
 
 func classify(message string) failure {
-	f := failure{text: message}
+	f := failure{text: message, ofDryRun: strings.Contains(message, "dryrun=true")}
 	for _, sign := range failureSigns {
 		if strings.Contains(message, sign.text) {
 			f.class = sign.class
@@ -110,7 +112,7 @@ func (m *machine) fail(message string) {
 		m.backOffLonger(OutcomeFailed, why, permanentBackOff)
 		m.end(OutcomeFailed, Urgent, why)
 	default:
-		if m.backOffLonger(OutcomeFailed, why, transientBackOff) == transientPatience {
+		if m.backOffLonger(OutcomeFailed, why, transientBackOff) == transientPatience || m.Run.Trigger == BySchedule {
 			level = Posted
 		}
 		m.end(OutcomeFailed, level, why)

@@ -3,6 +3,7 @@ package rebalance
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -16,8 +17,7 @@ func (m *machine) follow() {
 		case m.seen.WatchErr != "":
 			m.raiseAlarms()
 		case exec.Withdrawn && !exec.Sent:
-			m.park("the start was withdrawn before Strimzi saw it")
-			m.Run.Execution, m.Phase = nil, Proposed
+			m.withdrawn()
 		default:
 			m.lose("its KafkaRebalance is gone, which stops nothing")
 		}
@@ -128,7 +128,11 @@ func (m *machine) sendStop(r Resource) {
 	exec := m.Run.Execution
 	// A stop hits whatever Cruise Control executes, so first let Strimzi
 	// confirm that a re-attached task is still the one.
-	if !m.passed(exec.ReattachedAt.Add(reattachProof)) {
+	proof := reattachProof
+	if slices.ContainsFunc(m.seen.Others, func(other Resource) bool { return other.State == ResourceRebalancing }) {
+		proof = reattachHeld // only one of the two can be executing
+	}
+	if !m.passed(exec.ReattachedAt.Add(proof)) {
 		return
 	}
 	// Strimzi removes the annotation before it changes the state.

@@ -56,7 +56,7 @@ func (m *machine) safetyHolds() []Hold {
 	if a, firing := m.Firing(Unhealthy); firing {
 		holds = append(holds, alertHold(HoldUnhealthy, a, "moving data is unsafe"))
 	}
-	if a, firing := m.Firing(Reassigning); firing && !m.Phase.Executing() {
+	if a, firing := m.Firing(Reassigning); firing && !m.approvalSent() {
 		holds = append(holds, alertHold(HoldReassigning, a, "partitions are moving"))
 	}
 	holds.add(HoldOtherRebalance, m.otherRebalance())
@@ -110,7 +110,7 @@ func (m *machine) triggerHolds(t Trigger) (holds []Hold) {
 }
 
 func (m *machine) consentHolds() []Hold {
-	if m.Phase.Executing() || m.Mode == ModeIgnore {
+	if m.approvalSent() || m.Mode == ModeIgnore {
 		return nil
 	}
 	var holds holdList
@@ -142,8 +142,9 @@ func (m *machine) consentHolds() []Hold {
 		holds.add(HoldUnknownLag, "the lag's cause is unknown, so a rebalance may not help")
 	}
 	holds.add(HoldOverBudget, m.overBudget())
-	// A scheduled opening is reason enough, whatever became of the alert.
-	if a, firing := m.anomalyOf(m.Run.Trigger); firing && m.Mode != ModeApprove && !m.calls(BySchedule) && m.counts(a) && m.passed(a.SeenAt.Add(m.policy.StaleAfter)) {
+	// A scheduled opening is reason enough, whatever became of the alert. The start spends that opening.
+	needsAlert := m.Mode != ModeApprove && !m.calls(BySchedule) && !m.Phase.Executing()
+	if a, firing := m.anomalyOf(m.Run.Trigger); firing && needsAlert && m.counts(a) && m.passed(a.SeenAt.Add(m.policy.StaleAfter)) {
 		holds = append(holds, Hold{Reason: HoldStaleEvidence, Alert: a.Kind, Detail: "the alert has not been heard of for over " + Span(m.policy.StaleAfter)})
 	}
 	return holds

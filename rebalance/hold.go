@@ -190,7 +190,7 @@ func (m *machine) publishHolds() {
 			h.Since = m.now
 		}
 		m.wakeAt(h.Until)
-		if m.Wanted == "" || m.Phase.Executing() || !h.concerns(m.Wanted) {
+		if m.Wanted == "" || m.approvalSent() || !h.concerns(m.Wanted) {
 			continue
 		}
 		if old < 0 || !wasWanted {
@@ -204,7 +204,8 @@ func (m *machine) tellOfHold(h Hold) {
 	notice := Notice{At: m.now, Topic: TopicHeld, Level: Urgent, Text: "a rebalance for " + m.Wanted.Describe() + " is held: " + h.Detail}
 	switch h.Reason {
 	case HoldNoCruiseControl, HoldBadTemplate, HoldBadWindow:
-	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldAlertsUnreadable, HoldWatchFailed, HoldWriteFailed:
+	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldReassigning, HoldOtherRebalance,
+		HoldAlertsUnreadable, HoldWatchFailed, HoldWriteFailed:
 		if !m.passed(h.Since.Add(lastingHold)) {
 			return
 		}

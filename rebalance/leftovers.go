@@ -30,7 +30,11 @@ func (m *machine) adopt() {
 			continue
 		}
 		m.resumeFromMarker(r)
-		if r.Number <= known {
+		switch {
+		case r.Number > known:
+		case r.Session == r.Marker.Session:
+			m.stop(Stop{Reason: StopTampered, Detail: "it still ran after the bot had lost track of it"})
+		default:
 			m.stop(unallowedExecution)
 		}
 	}

@@ -27,7 +27,7 @@ var randomSteps = slices.Concat(
 	expand("manual %s", "proposes", "approves", "deletes"),
 	expand("person %s", "proposes", "rejects", "stops one", "stops all", "pauses one 10m", "pauses all 10m"),
 	expand("policy %s", "mode approve", "mode observe", "mode ignore", "window 12 30m", "scheduled 13 1h", "freeze 1m 10m", "anytime", "fleet full", "fleet free"),
-	[]string{"bot down", "bot down", "bot loses-state", "operator down", "wait 1s", "wait 2h"},
+	[]string{"bot down", "bot down", "bot dies-at-start", "bot loses-state", "operator down", "wait 1s", "wait 2h"},
 )
 
 // drawSteps alternates random steps with steps that clear the way for a run,
@@ -40,6 +40,7 @@ func drawSteps(t *rapid.T) (steps []string) {
 	step := rapid.SampledFrom(rapid.Permutation(randomSteps).Draw(t, "order")) // which evens out rapid's taste for the first ones
 	for range rapid.IntRange(1, 4).Draw(t, "rounds") {
 		steps = append(steps, clearWay...)
+		steps = append(steps, rapid.SampledFrom([]string{"wait 1s", "wait 1s", "wait 1s", "bot dies-at-start"}).Draw(t, "fate"))
 		steps = append(steps, rapid.SampledFrom([]string{"person approves now", "policy mode auto", "wait 1s"}).Draw(t, "start"))
 		steps = append(steps, rapid.SliceOfN(step, 5, 40).Draw(t, "steps")...)
 	}
@@ -97,6 +98,7 @@ func (w *world) doAll(steps ...string) {
 }
 
 func (w *world) checkStopsTakeEffect(sessions []string) {
+	w.diesAtStart = false
 	w.doAll("bot up", "operator up", "kafka well", "cc well", "wait 3m")
 	if running, found := w.unexcused(); found && slices.Contains(sessions, running.SessionID) {
 		w.t.Fatalf("%s was told to stop, and runs on:\n%s", running.Rebalance, w.out.String())

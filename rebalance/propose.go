@@ -12,7 +12,7 @@ const proposalTimeout = 20 * time.Minute
 func (m *machine) propose() {
 	m.Serial++
 	m.Run.Resource, m.Run.Spec, m.Run.ProposedAt = m.Serial, m.wantedSpec(), m.now
-	m.Run.Execution, m.Run.Detail = nil, ""
+	m.Run.Execution, m.Run.Detail, m.Run.Replanning = nil, "", false
 	m.Phase = Proposing
 }
 
@@ -20,22 +20,32 @@ func (m *machine) propose() {
 func (m *machine) awaitPlan() {
 	run, r := m.Run, m.resource()
 	deadline := run.ProposedAt.Add(proposalTimeout)
+	failed := r != nil && r.State == ResourceNotReady && !classify(r.Message).retriedByStrimzi()
 	switch {
 	case r != nil && r.State == ResourceProposed && r.Plan != nil:
-		run.Plan, run.PlannedAt = r.Plan, earliest(m.now, deadline)
+		run.Plan, run.PlannedAt, run.Retries = r.Plan, earliest(m.now, deadline), 0
 		run.Revision++
 		m.price()
-	case r != nil && r.State == ResourceNotReady && !classify(r.Message).retriedByStrimzi():
+	case failed && !m.worthRetrying(classify(r.Message)):
 		m.fail(r.Message)
+	case failed && m.passed(run.ProposedAt.Add(transientBackOff)) && mayPropose(m.holds(), run.Trigger):
+		run.Retries++
+		m.propose()
+		m.awaitPlan()
 	case m.passed(deadline):
 		m.timeOut(r)
 	case r == nil:
 		m.do(Create, Resource{Number: run.Resource, Trigger: run.Trigger, Spec: run.Spec})
 	case r.Command != "" && r.Command != CommandRefresh:
 		m.do(Clear, *r)
-	case r.State != ResourceNew && r.Command == "":
+	case r.State != ResourceNew && r.Command == "" && !failed:
 		m.poll(*r, run.ProposedAt)
 	}
+}
+
+// worthRetrying keeps a passing fault from costing an approval or a scheduled opening, which no alert brings back.
+func (m *machine) worthRetrying(f failure) bool {
+	return f.class == transient && m.Run.Retries+1 < transientPatience && (m.Run.Approval != nil || m.Run.Trigger == BySchedule)
 }
 
 func (m *machine) timeOut(r *Resource) {

@@ -18,6 +18,10 @@ func (m *machine) awaitStart() {
 	}
 	holds := blockingStart(m.holds(), run.Trigger)
 	consent := atGate(holds, GateConsent)
+	run.Asked = run.Asked && len(consent) > 0
+	if r != nil && r.State != ResourceNotReady {
+		run.Replanning = r.State == ResourcePending
+	}
 
 	switch {
 	case m.Mode == ModeObserve:
@@ -45,26 +49,6 @@ func (m *machine) updatePlan(plan *Plan) {
 		m.Run.Revision++
 		m.price()
 	}
-}
-
-// ask puts the question once for each answer that it needs.
-func (m *machine) ask(consent, all []Hold) {
-	// A repeat of the alert may well come before the other holds end.
-	onlyStale := len(consent) == 1 && consent[0].Reason == HoldStaleEvidence
-	if onlyStale && len(all) > 1 {
-		m.evidenceWithin(m.policy.StaleAfter / 2)
-		return
-	}
-	if m.Run.Asked || onlyStale && !m.evidenceWithin(freshEvidence) {
-		return
-	}
-	m.question(details(consent))
-}
-
-func (m *machine) question(why string) {
-	m.Run.Asked = true
-	m.Run.Revision++
-	m.say(TopicQuestion, Urgent, "a person must decide: "+why)
 }
 
 // permission is a person's approval or, without one, the policy's.

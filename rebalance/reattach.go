@@ -21,7 +21,7 @@ func (m *machine) reattach(r Resource) {
 	}
 	if exec.Overwritten != "" && exec.Overwritten != statusOf(r) {
 		exec.Overwritten = ""
-		if r.State == ResourceProposed || r.State == ResourcePending {
+		if r.State == ResourceProposed || r.State == ResourcePending || classify(r.Message).ofDryRun {
 			exec.Fallbacks++
 		} else {
 			exec.Fallbacks = 0

@@ -24,8 +24,11 @@ type Pause struct {
 
 func (p *Pause) expired(now time.Time) bool { return !p.Until.IsZero() && !now.Before(p.Until) }
 
+// Describe follows a word such as "paused" with who did, and why.
+func (p *Pause) Describe(what string) string { return what + " by " + p.By + because(p.Reason) }
+
 func (p *Pause) hold(what string) Hold {
-	return Hold{Reason: HoldPaused, Detail: what + " by " + p.By + because(p.Reason), Since: p.At, Until: p.Until}
+	return Hold{Reason: HoldPaused, Detail: p.Describe(what), Since: p.At, Until: p.Until}
 }
 
 // The methods below apply what people ask for. Any replica, or the CLI, may call
@@ -130,17 +133,17 @@ func (s *State) PauseFor(by Request, length time.Duration, reason string) error 
 
 // ResumeToken identifies what Resume would lift. It is empty if there is nothing.
 func (s *State) ResumeToken() string {
-	since := s.MaybeMovingUntil
+	var pausedAt, haltedAt time.Time
 	if s.Pause != nil {
-		since = latest(since, s.Pause.At)
+		pausedAt = s.Pause.At
 	}
 	for _, track := range s.Tracks {
-		since = latest(since, track.HaltedAt)
+		haltedAt = latest(haltedAt, track.HaltedAt)
 	}
-	if since.IsZero() {
+	if pausedAt.IsZero() && haltedAt.IsZero() && s.MaybeMovingUntil.IsZero() {
 		return ""
 	}
-	return fmt.Sprint(since.UnixMilli())
+	return fmt.Sprintf("%d.%d.%d", pausedAt.UnixMilli(), haltedAt.UnixMilli(), s.MaybeMovingUntil.UnixMilli())
 }
 
 // Resume lifts the pause, every halt, and the doubt that data still moves.
@@ -178,6 +181,7 @@ func (m *machine) expireRequests() {
 		}
 	}
 	if m.Request != nil && m.passed(m.Request.At.Add(day)) {
+		m.note(Notice{At: m.now, Topic: TopicHeld, Level: Posted, Text: "the plan that " + m.Request.By + " asked for was held for a day, so the request is dropped"})
 		m.Request = nil
 	}
 	if m.passed(m.MaybeMovingUntil) {

@@ -70,9 +70,11 @@ func (m *machine) makeWay() {
 
 func (m *machine) otherRebalance() string {
 	for _, r := range m.seen.Others {
-		// An approve that lingers on a pending proposal fires once that is ready.
-		if r.moving() || r.Command == CommandApprove && (r.State == ResourceNew || r.State == ResourcePending) {
+		switch {
+		case r.moving():
 			return "KafkaRebalance " + r.Name + " is under way"
+		case r.Command == CommandApprove && (r.State == ResourceNew || r.State == ResourcePending):
+			return "KafkaRebalance " + r.Name + " is approved, and runs once it has a proposal"
 		}
 	}
 	return ""

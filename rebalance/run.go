@@ -25,6 +25,10 @@ type Run struct {
 	ProposedAt time.Time `json:"proposedAt,omitzero"`
 	PlannedAt  time.Time `json:"plannedAt,omitzero"`
 	Plan       *Plan     `json:"plan,omitempty"`
+	// Retries counts the proposals in a row that were made again after a passing fault.
+	Retries int `json:"retries,omitzero"`
+	// Replanning means that Strimzi has dropped the proposal, and has yet to get another.
+	Replanning bool `json:"replanning,omitzero"`
 	// Revision rises with each plan and each question, and so outdates buttons.
 	Revision int `json:"revision,omitzero"`
 	// Asked means that a person was asked and has not answered.
@@ -140,6 +144,8 @@ type Execution struct {
 	Sent       bool      `json:"sent,omitzero"`
 	Withdrawn  bool      `json:"withdrawn,omitzero"`
 	RecalledAt time.Time `json:"recalledAt,omitzero"`
+	// WriteErr is why the approval was still not written when its time ran out.
+	WriteErr string `json:"writeErr,omitempty"`
 	// StopLanded means that the stop last sent was seen on the resource.
 	StopSentAt time.Time `json:"stopSentAt,omitzero"`
 	StopLanded bool      `json:"stopLanded,omitzero"`

@@ -64,6 +64,10 @@ func (w *world) setPolicy(args []string) bool {
 		daily, err := window.Cron("0 "+args[1]+" * * *", w.duration(args[2]), zone, args[0] == "scheduled")
 		w.must(err)
 		w.policy.Windows = window.Set{daily}
+	case "saturdays":
+		weekly, err := window.Cron("0 2 * * SAT", 3*time.Hour, time.UTC, false)
+		w.must(err)
+		w.policy.Windows = window.Set{weekly}
 	case "anytime":
 		w.policy.Windows, w.policy.Freezes = nil, nil
 	case "finish":
@@ -267,8 +271,14 @@ func (w *world) changeBot(args []string) bool {
 	switch args[0] {
 	case "down", "up":
 		w.botDown = args[0] == "down"
+	case "dies-at-start":
+		w.diesAtStart = true
 	case "cannot-reattach":
-		w.statusForbidden = true
+		w.forbidden = rb.Reattach
+	case "cannot-approve":
+		w.forbidden = rb.Approve
+	case "unwatches", "watches":
+		w.unwatched = args[0] == "unwatches"
 	case "cannot-watch", "can-watch":
 		w.watchErr = map[string]string{"cannot-watch": "kafkarebalances cannot be watched"}[args[0]]
 	case "loses-state":

@@ -29,13 +29,32 @@ func (m *machine) start(r Resource, allowed Approval) {
 // so whichever lands first is the truth.
 func (m *machine) sendApproval(r Resource) {
 	exec := m.Run.Execution
-	stillRight := m.Run.Stop == nil && !m.startBlocked() && !m.passed(exec.Since.Add(sendTimeout)) &&
+	overdue := m.passed(exec.Since.Add(sendTimeout))
+	if overdue && !exec.Withdrawn {
+		exec.WriteErr = m.seen.WriteErr
+	}
+	stillRight := m.Run.Stop == nil && !m.startBlocked() && !overdue &&
 		r.State == ResourceProposed && r.Session == exec.Proposal && r.Command == "" && r.tampered() == ""
 	if exec.Withdrawn = exec.Withdrawn || !stillRight; exec.Withdrawn {
 		m.do(Delete, r)
 	} else {
 		m.do(Approve, r)
 	}
+}
+
+// approvalSent is the point from which a hold no longer prevents the run. Until then, every hold does.
+func (m *machine) approvalSent() bool { return m.Phase.Executing() && m.Run.Execution.Sent }
+
+// withdrawn handles a start whose resource was deleted before it was approved.
+func (m *machine) withdrawn() {
+	if refusal := m.Run.Execution.WriteErr; refusal != "" && m.Run.Stop == nil {
+		why := "the approval could not be written: " + refusal
+		m.backOffLonger(OutcomeFailed, why, permanentBackOff)
+		m.end(OutcomeFailed, Urgent, why)
+		return
+	}
+	m.park("the start was withdrawn before Strimzi saw it")
+	m.Run.Execution, m.Phase = nil, Proposed
 }
 
 func (m *machine) startBlocked() bool {

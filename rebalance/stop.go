@@ -45,10 +45,14 @@ func (r StopReason) parks() bool { return r == StopWindowClosed || r == StopOver
 // Stoppable tells whether a person's stop would still change how the run ends.
 func (r *Run) Stoppable() bool { return r.Stop == nil || r.Stop.Reason.parks() }
 
-// requestStop keeps the first wish, unless a final one follows one that only parks the run.
+// overrules tells whether a later reason asks for more caution afterwards than the one before it.
+func (r StopReason) overrules(earlier StopReason) bool {
+	return earlier.parks() && !r.parks() || earlier == StopGaveWay && r == StopBrake
+}
+
 func (r *Run) requestStop(stop Stop) bool {
 	if r.Stop != nil {
-		if !r.Stoppable() || stop.Reason.parks() {
+		if !stop.Reason.overrules(r.Stop.Reason) {
 			return false
 		}
 		stop.At = r.Stop.At

@@ -56,10 +56,14 @@ type world struct {
 	amDown                bool
 	amStartedAt           time.Time
 	botDown, operatorDown bool
+	unwatched             bool
 	// operatorDelay is how long Strimzi takes to answer a re-attachment, which keeps it busy.
-	operatorDelay      time.Duration
-	busyUntil          time.Time
-	statusForbidden    bool
+	operatorDelay time.Duration
+	busyUntil     time.Time
+	// forbidden is the write that the API server refuses.
+	forbidden rb.Action
+	// diesAtStart takes the bot down between storing a start and approving.
+	diesAtStart        bool
 	watchErr, writeErr string
 	// crashy loses the effects of each decision that wrote, and doubles each notification.
 	crashy bool
@@ -162,6 +166,9 @@ func (w *world) decide() (busy bool) {
 	w.fleet = fleet.Next
 	before := w.encode(w.state)
 	d := rb.Decide(w.policy, w.state, w.observe(), w.now)
+	if w.unwatched {
+		d = rb.DecideUnwatched(w.state, w.now)
+	}
 	if w.encode(w.state) != before {
 		w.t.Fatalf("Decide changed its argument")
 	}
@@ -178,9 +185,16 @@ func (w *world) decide() (busy bool) {
 	if wrote := w.save(d.Next); wrote && w.crashy {
 		return true
 	}
-	refused := w.statusForbidden && slices.ContainsFunc(d.Effects, func(e rb.Effect) bool { return e.Action == rb.Reattach })
+	writes := func(action rb.Action) bool {
+		return slices.ContainsFunc(d.Effects, func(e rb.Effect) bool { return e.Action == action })
+	}
+	if w.diesAtStart && writes(rb.Approve) {
+		w.diesAtStart, w.botDown = false, true
+		return false
+	}
+	refused := writes(w.forbidden)
 	if known := w.writeErr != ""; refused || known {
-		w.writeErr = map[bool]string{true: "the status may not be written"}[refused]
+		w.writeErr = map[bool]string{true: "the write is forbidden"}[refused]
 		return refused != known
 	}
 	for _, effect := range d.Effects {
@@ -263,6 +277,7 @@ func (w *world) checkStart(allowed rb.Approval) {
 	for fault, found := range map[string]bool{
 		"while paused":               w.state.Pause != nil || w.fleet.Pause != nil,
 		"on a Kafka that is unwell":  w.kafka.NotReady+w.kafka.Rolling+w.kafka.Scaling != "" || fires(rb.Unhealthy),
+		"while partitions move":      fires(rb.Reassigning),
 		"in a mode that forbids it":  w.policy.Mode == rb.ModeObserve || w.policy.Mode == rb.ModeIgnore || unattended && w.policy.Mode != rb.ModeAuto,
 		"at a forbidden time":        !allowed.Now && (frozen || !w.policy.Windows.At(w.now).Open),
 		"without a throttle":         run.Spec.ReplicationThrottle <= 0,

@@ -30,6 +30,13 @@ func workspace(t *testing.T, states memory, trouble fakeslack.Trouble) (*fakesla
 	return server, New(func() Settings { return s }, states, states, slog.New(slog.DiscardHandler), prometheus.NewRegistry())
 }
 
+// inherited has a run from before the term, which another leader may have posted.
+func inherited() *rb.State {
+	state := withRun(rb.Proposed, 0)
+	state.Run.CreatedAt = time.Now().Add(-time.Hour)
+	return state
+}
+
 // deliverUntil is one term of leadership.
 func deliverUntil(t *testing.T, bot *Bot, what string, done func() bool) {
 	t.Helper()
@@ -67,7 +74,7 @@ func TestAMessageThatCannotBeEditedIsPostedAnewOnce(t *testing.T) {
 
 func TestALostPostIsSearchedForMoreThanOnce(t *testing.T) {
 	searches := 0
-	server, bot := workspace(t, memory{orders: withRun(rb.Proposed, 0)}, fakeslack.Trouble{LoseAnswers: true, Refuse: func(method, _ string) string {
+	server, bot := workspace(t, memory{orders: inherited()}, fakeslack.Trouble{LoseAnswers: true, Refuse: func(method, _ string) string {
 		if method == "conversations.history" {
 			if searches++; searches == 2 {
 				return "service_unavailable"
@@ -76,16 +83,34 @@ func TestALostPostIsSearchedForMoreThanOnce(t *testing.T) {
 		return ""
 	}})
 	deliverUntil(t, bot, "the edit of the post that was found", func() bool { return server.Calls(updateMethod) > 0 })
-	if posts := len(server.Messages()); posts != 1 {
-		t.Errorf("there are %d posts", posts)
+	if posts, searches := len(server.Messages()), server.Calls("conversations.history"); posts != 1 || searches != 3 {
+		t.Errorf("there are %d posts after %d searches, want 1 after 3", posts, searches)
+	}
+}
+
+func TestAFoundPostStandsOnlyForWhatItTold(t *testing.T) {
+	state := inherited()
+	state.Run.Asked = true
+	note(state, rb.TopicQuestion, rb.Urgent)
+	server, bot := workspace(t, memory{orders: state}, fakeslack.Trouble{})
+	deliverUntil(t, bot, "the question", func() bool { return len(server.Messages()) == 1 })
+
+	state.Run.Post, state.Journal.Notices[0].Post = rb.Post{}, rb.Post{} // as a crash would lose them
+	note(state, rb.TopicEnded, rb.Urgent).Journal.Notices[1].At = time.Now()
+	deliverUntil(t, bot, "the edit, which comes after every post", func() bool { return server.Calls(updateMethod) > 0 })
+	if messages := server.Messages(); len(messages) != 2 || !strings.Contains(messages[1].Text, "ended badly") {
+		t.Errorf("want the question once, and a post for the end: %v", messages)
 	}
 }
 
 func TestWithoutTheHistoryScopeItPostsAllTheSame(t *testing.T) {
-	server, bot := workspace(t, memory{orders: withRun(rb.Proposed, 0)}, fakeslack.Trouble{Refuse: func(method, _ string) string {
+	server, bot := workspace(t, memory{orders: inherited()}, fakeslack.Trouble{Refuse: func(method, _ string) string {
 		return map[string]string{"conversations.history": "missing_scope"}[method]
 	}})
 	deliverUntil(t, bot, "the post", func() bool { return len(server.Messages()) == 1 })
+	if searches := server.Calls("conversations.history"); searches != 1 {
+		t.Errorf("there were %d searches, want one", searches)
+	}
 }
 
 func TestASocketThatClosesAtOnceIsLeftToTheBackOff(t *testing.T) {

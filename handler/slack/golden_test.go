@@ -66,7 +66,10 @@ func scenarios() map[string]*rb.State {
 		"run-moving":      withRun(rb.Rebalancing, 3),
 		"run-detached":    with(withRun(rb.Rebalancing, 0), func(s *rb.State) { s.Run.Execution.Detached = true }),
 		"run-stopping":    with(withRun(rb.Stopping, 0), func(s *rb.State) { s.Run.Stop = byPerson }),
-		"run-paused":      with(ended(rb.OutcomeStopped, ""), func(s *rb.State) { s.History[0].Stop, s.Pause = byPerson, &rb.Pause{Request: rb.Request{At: noon}} }),
+		"run-paused": with(ended(rb.OutcomeStopped, ""), func(s *rb.State) {
+			s.History[0].Stop, s.Pause = byPerson, &rb.Pause{Request: rb.Request{By: "Slack user U0LEAD", At: noon}, Reason: hostile}
+		}),
+		"run-lost": with(ended(rb.OutcomeLost, ""), func(s *rb.State) { s.MaybeMovingUntil = noon.Add(time.Hour) }),
 		"notice-second-question": with(withRun(rb.Proposed, 0), func(s *rb.State) {
 			outstanding(settings, s, noon)[0].deliveredTo(s)
 			asked(s)
@@ -171,6 +174,21 @@ func TestWithoutOperatorsSlackIsReadOnly(t *testing.T) {
 	}
 	if states[orders].Run.Approval != nil {
 		t.Error("it was approved")
+	}
+}
+
+func TestAnOldResumeButtonLiftsNoLaterStop(t *testing.T) {
+	for _, name := range []string{"run-lost", "run-paused", "notice-Halted"} {
+		s := scenarios()[name]
+		shown := outstanding(settings, s, noon)[0].message.buttons[0]
+		s.Stop(rb.Request{By: "Slack user U0OTHER", At: noon.Add(time.Minute)}, "disk swap")
+		_, err := command.Run(t.Context(), memory{orders: s}, command.Command{Syntax: command.Syntax{Verb: command.Resume}, Cluster: orders.String(), Token: shown.token}, rb.Request{At: noon})
+		if err == nil || s.Pause == nil {
+			t.Errorf("the button of %s lifted it", name)
+		}
+		if text := posts(t, outstanding(settings, s, noon)); !strings.Contains(text, "disk swap") {
+			t.Errorf("the new button of %s does not say what it lifts:\n%s", name, text)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package slack
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -83,8 +82,11 @@ func runMessage(site string, s *rebalance.State, run *rebalance.Run) message {
 	}
 	latest := s.Run == nil && s.History[len(s.History)-1].Number == run.Number
 	paused := run.Stop != nil && run.Stop.Reason == rebalance.StopByPerson && s.Pause != nil
-	if latest && (paused || run.Outcome == rebalance.OutcomeLost && !s.MaybeMovingUntil.IsZero()) {
-		m.addf("Nothing starts until someone resumes.")
+	lost := run.Outcome == rebalance.OutcomeLost && !s.MaybeMovingUntil.IsZero()
+	if latest && lost {
+		m.addf("Nothing starts unattended before %s, unless someone resumes.", rebalance.Stamp(s.MaybeMovingUntil))
+	}
+	if latest && (paused || lost) {
 		m.addResume(s)
 	}
 	return m
@@ -156,13 +158,19 @@ func (m *message) addPresent(s *rebalance.State) {
 	}
 	offer(rejectAction)
 	if s.Pause != nil {
-		m.addResume(s)
+		m.buttons = append(m.buttons, resumeButton(s))
 	}
 }
 
+// addResume names the pause that its button lifts too, which may be someone else's and have another reason.
 func (m *message) addResume(s *rebalance.State) {
-	m.buttons = append(m.buttons, button{resumeAction, s.Cluster, s.ResumeToken()})
+	if s.Pause != nil {
+		m.addf("%s", sentence(s.Pause.Describe("Paused")))
+	}
+	m.buttons = append(m.buttons, resumeButton(s))
 }
+
+func resumeButton(s *rebalance.State) button { return button{resumeAction, s.Cluster, s.ResumeToken()} }
 
 // noticeMessage is a post of its own, for when a person should look.
 func noticeMessage(site string, s *rebalance.State, n rebalance.Notice) message {
@@ -196,8 +204,7 @@ func noticeMessage(site string, s *rebalance.State, n rebalance.Notice) message 
 }
 
 func isOpenQuestion(s *rebalance.State, n rebalance.Notice) bool {
-	return n.Topic == rebalance.TopicQuestion && s.Run != nil && s.Run.Number == n.Run && s.Run.Asked &&
-		!slices.ContainsFunc(s.Journal.Notices, func(other rebalance.Notice) bool { return other.Topic == n.Topic && other.Serial > n.Serial })
+	return n.Topic == rebalance.TopicQuestion && s.Run != nil && s.Run.Asked && s.LastQuestion().Serial == n.Serial
 }
 
 func sentence(text string) string { return strings.TrimSuffix(text, ".") + "." }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	api "github.com/slack-go/slack"
@@ -36,7 +37,7 @@ func (c *courier) send(ctx context.Context, p *parcel) error {
 			return err
 		}
 	}
-	metadata := api.MsgOptionMetadata(api.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"id": id}})
+	metadata := api.MsgOptionMetadata(api.SlackMetadata{EventType: metadataType, EventPayload: map[string]any{"id": id, "carries": slices.Max(append(p.carries, 0))}})
 	err := c.call(postMethod, func(client *api.Client) error {
 		channel, timestamp, err := client.PostMessageContext(ctx, p.channel, append(p.message.options(), metadata)...)
 		if err == nil && timestamp == "" {
@@ -67,6 +68,9 @@ func (c *courier) findPost(ctx context.Context, p *parcel) (found bool, err erro
 			if m.Metadata.EventType == metadataType && m.Metadata.EventPayload["id"] == p.id() {
 				// Its content may be outdated, which an edit then mends.
 				p.post, found = rebalance.Post{Channel: p.channel, Timestamp: m.Timestamp, Digest: "found"}, true
+				// An edit notifies no one, so what has happened since needs a post of its own.
+				last, _ := m.Metadata.EventPayload["carries"].(float64)
+				p.carries = slices.DeleteFunc(p.carries, func(serial int) bool { return serial > int(last) })
 			}
 		}
 		return nil
@@ -77,6 +81,10 @@ func (c *courier) findPost(ctx context.Context, p *parcel) (found bool, err erro
 // keepReceipt insists, because a receipt that is not stored means a second post.
 func (c *courier) keepReceipt(ctx context.Context, p *parcel) {
 	p.farewell = false
+	if before := c.withRun[p.cluster]; before != nil { // the state may go before it is read again
+		c.withRun[p.cluster] = new(before.Clone())
+		p.markDelivered(c.withRun[p.cluster])
+	}
 	defer c.look(p.cluster)
 	for {
 		// A clean shutdown gets one last try.

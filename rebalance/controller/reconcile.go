@@ -13,11 +13,10 @@ var errNotLeading = errors.New("the lease has lapsed")
 
 func (t *term) reconcile(ctx context.Context, id rebalance.ClusterID) error {
 	if id == rebalance.All {
-		decision, err := t.store(ctx, id, rebalance.DecideFleet)
-		if err == nil {
-			t.report(nil, decision)
-		}
-		return err
+		return t.reconcileWithoutKafka(ctx, id, rebalance.DecideFleet)
+	}
+	if _, stored := t.Store.Get(id); stored && !t.Kafkas.Watches(id.Namespace) {
+		return t.reconcileWithoutKafka(ctx, id, rebalance.DecideUnwatched)
 	}
 	kafka := t.Kafkas.Get(id)
 	if kafka == nil {
@@ -38,6 +37,14 @@ func (t *term) reconcile(ctx context.Context, id rebalance.ClusterID) error {
 }
 
 type decider func(rebalance.State, time.Time) rebalance.Decision
+
+func (t *term) reconcileWithoutKafka(ctx context.Context, id rebalance.ClusterID, decide decider) error {
+	decision, err := t.store(ctx, id, decide)
+	if err == nil {
+		t.report(nil, decision)
+	}
+	return err
+}
 
 func (t *term) decider(kafka *strimzi.Kafka, settings Settings) decider {
 	policy := settings.Policy(kafka.ID, kafka.Labels)
@@ -100,7 +107,7 @@ func (t *term) forget(ctx context.Context, id rebalance.ClusterID) error {
 	if !stored { // which the removal below also leads to
 		t.slots.settle(new(rebalance.NewState(id)), t.Settings().MaxConcurrent)
 	}
-	if !stored && len(own) == 0 || !t.Kafkas.Watches(id.Namespace) {
+	if !stored && len(own) == 0 {
 		return nil
 	}
 	// Another replica may know of a Kafka that this one's watch has yet to show.

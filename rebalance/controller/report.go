@@ -14,7 +14,7 @@ import (
 // eventRefresh keeps a Warning alive past the hour for which the API server keeps Events.
 const eventRefresh = 20 * time.Minute
 
-// report passes a stored decision's news to the log, Events and metrics. The fleet has no Kafka.
+// report passes a stored decision's news to the log, Events and metrics. The fleet and an unwatched cluster have no Kafka.
 func (t *term) report(kafka *strimzi.Kafka, decision rebalance.Decision) {
 	id := decision.Next.Cluster
 	for _, notice := range decision.Notices {
