@@ -140,11 +140,12 @@ func (s *scene) fire(name string, labels ...string) stage.Alert {
 	return alert
 }
 
-// run gets the cluster to Rebalancing.
+// run gets the cluster to Rebalancing, also in the bot's cache.
 func (s *scene) run() stage.Alert {
 	s.t.Helper()
 	alert := s.fire(violation)
 	s.phase(rebalance.Rebalancing)
+	s.metric(fmt.Sprintf(`rebalancebot_phase{kafka="%s",phase="Rebalancing"}`, s.ID("orders")), 1)
 	return alert
 }
 

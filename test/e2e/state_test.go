@@ -97,6 +97,21 @@ func TestKafkaReplacedUnseenStartsClean(t *testing.T) {
 	}
 }
 
+func TestUnwatchedNamespaceLeavesNothingWaiting(t *testing.T) {
+	s := begin(t, approve)
+	s.fire(violation)
+	s.said("[Approve]")
+	s.bot.Kill()
+	s.Everywhere = true // so that the config may name the namespaces
+	s.must(s.Configure("namespaces: [elsewhere]"))
+	s.must(s.Kubernetes.CreateNamespace(s.ctx, "elsewhere"))
+	s.BotKubeconfig = s.UserKubeconfig
+	s.restart()
+	s.contains(s.hold(rebalance.HoldIgnored).Detail, "namespaces")
+	s.said("rebalance 1 cancelled")
+	s.cli(0, "stop", "all", "--wait", "--timeout=1m")
+}
+
 func TestAPIServerOutage(t *testing.T) {
 	s := prepare(t, ownStage(t, ""), stage.SiteOptions{Config: auto, Transport: stage.SocketMode})
 	s.start()

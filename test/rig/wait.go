@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-// patience bounds a wait whose context has no deadline.
-const patience = time.Minute
+// patience bounds a wait whose context has no deadline. The slowest, for a silent socket, takes a minute.
+const patience = 3 * time.Minute
 
-// WaitFor calls check until it returns nil. It gives up when ctx ends, or after a minute if ctx has
+// WaitFor calls check until it returns nil. It gives up when ctx ends, or after patience if ctx has
 // no deadline, with an error that holds what was awaited and check's last complaint.
 func WaitFor(ctx context.Context, what string, check func() error) error {
 	if _, bounded := ctx.Deadline(); !bounded {
