@@ -72,13 +72,17 @@ func labelName(s string) (string, error) {
 
 func readMatchers(n node) labels.Matchers {
 	var all labels.Matchers
-	equals := map[string]string{}
+	wanted := map[string]string{}
 	for _, list := range readList(n, matchers) {
 		for _, m := range list {
-			if other, seen := equals[m.Name]; m.Type == labels.MatchEqual && seen && other != m.Value {
-				n.fail("all matchers must match, and %s cannot be both %q and %q; write %s=~%q", m.Name, other, m.Value, m.Name, other+"|"+m.Value)
-			} else if m.Type == labels.MatchEqual {
-				equals[m.Name] = m.Value
+			switch other, seen := wanted[m.Name]; {
+			case m.Type != labels.MatchEqual && m.Type != labels.MatchRegexp:
+			case m.Type == labels.MatchEqual && m.Name == "alertname" && strings.ContainsAny(m.Value, "|*"):
+				n.fail("= takes %q as one name; write alertname=~%[1]q", m.Value)
+			case seen && other != m.Value:
+				n.fail("all matchers must match, so %s would have to be both %q and %q; for either, write %s=~%q", m.Name, other, m.Value, m.Name, other+"|"+m.Value)
+			default:
+				wanted[m.Name] = m.Value
 			}
 			all = append(all, m)
 		}

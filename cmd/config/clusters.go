@@ -14,7 +14,7 @@ import (
 type override struct {
 	namespace, name string
 	selector        labels.Selector
-	policy          rebalance.Policy
+	Entry
 }
 
 // Policy returns the first entry in clusters that matches the Kafka, laid over defaults.
@@ -23,7 +23,7 @@ func (c *Config) Policy(id rebalance.ClusterID, kafkaLabels map[string]string) r
 		o := &c.clusters[i]
 		if (o.name == "" || o.name == id.Name) && (o.namespace == "" || o.namespace == id.Namespace) &&
 			o.selector.Matches(labels.Set(kafkaLabels)) {
-			return o.policy
+			return o.Policy
 		}
 	}
 	return c.defaults
@@ -32,14 +32,16 @@ func (c *Config) Policy(id rebalance.ClusterID, kafkaLabels map[string]string) r
 // Entry is a policy and the key under which the file sets it.
 type Entry struct {
 	Key string
+	// ShadowedBy is the key of an earlier entry that takes all its clusters, if there is one.
+	ShadowedBy string
 	rebalance.Policy
 }
 
 // Policies returns defaults, and then each entry in clusters.
 func (c *Config) Policies() []Entry {
-	entries := []Entry{{"defaults", c.defaults}}
-	for i, o := range c.clusters {
-		entries = append(entries, Entry{fmt.Sprintf("clusters[%d]", i), o.policy})
+	entries := []Entry{{Key: "defaults", Policy: c.defaults}}
+	for _, o := range c.clusters {
+		entries = append(entries, o.Entry)
 	}
 	return entries
 }
@@ -51,29 +53,54 @@ func (c *Config) readNamespaces(n node) {
 }
 
 func (c *Config) readClusters(n node) {
-	firstPaths := map[[3]string]string{}
+	earlier := map[selection]Entry{}
 	c.clusters = readObjects(n, func(o *object) override {
-		entry := override{policy: c.defaults}
+		entry := override{Entry: Entry{Key: o.path, Policy: c.defaults}}
 		problemsBefore := len(o.doc.problems)
-		read(o.key("namespace"), &entry.namespace, optional(namespaceName))
-		read(o.key("name"), &entry.name, optional(resourceName))
-		entry.selector = readSelector(o.key("selector"))
-		selects := [3]string{entry.namespace, entry.name, entry.selector.String()}
+		read(o.filled("namespace"), &entry.namespace, optional(namespaceName))
+		read(o.filled("name"), &entry.name, optional(resourceName))
+		entry.selector = readSelector(o.filled("selector"))
+		understood := len(o.doc.problems) == problemsBefore
+		readPolicy(o, &entry.Policy)
+		c.readChannel(o.filled("slackChannel"), &entry.SlackChannel)
+
+		selects := selection{entry.namespace, entry.name, entry.selector.String()}
+		shadow := selects.coveredBy(earlier)
 		switch {
-		case len(o.doc.problems) > problemsBefore: // What it means to select is unknown.
-		case selects == [3]string{}:
+		case !understood:
+		case selects == selection{}:
 			o.fail("the entry selects nothing; add namespace, name or selector, or move its keys to defaults")
 		case entry.namespace != "" && len(c.Namespaces) > 0 && !slices.Contains(c.Namespaces, entry.namespace):
 			o.key("namespace").fail("%q is not watched, so the entry selects nothing; add it to namespaces", entry.namespace)
-		case firstPaths[selects] != "":
-			o.fail("the entry is shadowed by %s, which selects the same clusters; merge the two", firstPaths[selects])
+		case contradicts(entry.selector):
+			o.key("selector").fail("no Kafka can meet all its parts; for one of several values, write env in (dev,test)")
+		case earlier[selects].Key != "":
+			o.fail("the entry is shadowed by %s, which selects the same clusters; merge the two", earlier[selects].Key)
+		case slices.Index(modes, shadow.Mode) > slices.Index(modes, entry.Mode):
+			o.fail("the entry is shadowed by %s, so its clusters would be in mode %s; put it before that one", shadow.Key, shadow.Mode)
 		default:
-			firstPaths[selects] = o.path
+			entry.ShadowedBy = shadow.Key
+			earlier[selects] = entry.Entry
 		}
-		readPolicy(o, &entry.policy)
-		c.readChannel(o.key("slackChannel"), &entry.policy.SlackChannel)
 		return entry
 	})
+}
+
+// selection is what an entry selects by. An empty part selects all.
+type selection struct{ namespace, name, selector string }
+
+// coveredBy returns an entry that asks for the same or less, or the zero Entry.
+func (s selection) coveredBy(entries map[selection]Entry) Entry {
+	for _, namespace := range []string{"", s.namespace} {
+		for _, name := range []string{"", s.name} {
+			for _, selector := range []string{"", s.selector} {
+				if entry, found := entries[selection{namespace, name, selector}]; found && entry.ShadowedBy == "" {
+					return entry
+				}
+			}
+		}
+	}
+	return Entry{}
 }
 
 var (

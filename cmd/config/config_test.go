@@ -165,11 +165,11 @@ func TestPolicy(t *testing.T) {
 clusters:
   - {namespace: kafka, name: orders, selector: "!old", mode: observe, budget: {perRun: 1}}
   - {name: orders, mode: ignore, windows: []}
-  - {selector: "tier in (gold, silver)", throttle: 5, freezes: []}
-  - {namespace: kafka, throttle: 6}
+  - {selector: "tier in (gold, silver)", throttle: 5k, freezes: []}
+  - {namespace: kafka, throttle: 6k}
 defaults:
   mode: auto
-  throttle: 4
+  throttle: 4k
   budget: {perRun: 2, perDay: 3}
   windows: [{cron: "@daily", duration: 1h}]
   freezes: [{from: 2027-01-01T00:00:00Z, until: 2027-01-02T00:00:00Z}]
@@ -179,12 +179,12 @@ defaults:
 		labels          map[string]string
 		want            string
 	}{
-		{"kafka", "orders", map[string]string{"tier": "gold"}, "observe 4 {1 3} windows=1 freezes=1"},
-		{"kafka", "orders", map[string]string{"old": ""}, "ignore 4 {2 3} windows=0 freezes=1"},
-		{"other", "orders", nil, "ignore 4 {2 3} windows=0 freezes=1"},
-		{"kafka", "logs", map[string]string{"tier": "silver"}, "auto 5 {2 3} windows=1 freezes=0"},
-		{"kafka", "logs", nil, "auto 6 {2 3} windows=1 freezes=1"},
-		{"other", "logs", nil, "auto 4 {2 3} windows=1 freezes=1"},
+		{"kafka", "orders", map[string]string{"tier": "gold"}, "observe 4000 {1 3} windows=1 freezes=1"},
+		{"kafka", "orders", map[string]string{"old": ""}, "ignore 4000 {2 3} windows=0 freezes=1"},
+		{"other", "orders", nil, "ignore 4000 {2 3} windows=0 freezes=1"},
+		{"kafka", "logs", map[string]string{"tier": "silver"}, "auto 5000 {2 3} windows=1 freezes=0"},
+		{"kafka", "logs", nil, "auto 6000 {2 3} windows=1 freezes=1"},
+		{"other", "logs", nil, "auto 4000 {2 3} windows=1 freezes=1"},
 	} {
 		p := c.Policy(rebalance.ClusterID{Namespace: tc.namespace, Name: tc.name}, tc.labels)
 		if got := fmt.Sprintf("%s %d %v windows=%d freezes=%d", p.Mode, p.Throttle, p.Budget, len(p.Windows), len(p.Freezes)); got != tc.want {

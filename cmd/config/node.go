@@ -27,7 +27,14 @@ func (n node) child(path string, y *yaml.Node) node {
 		child.yaml = y.Alias
 	}
 	n.doc.visits += 1 + len(child.yaml.Value)/16
+	if hasOwnTag(y) {
+		child.fail("YAML drops a word that starts with !; put the whole value in quotes")
+	}
 	return child
+}
+
+func hasOwnTag(y *yaml.Node) bool {
+	return y.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(y.ShortTag(), "!!")
 }
 
 func (n node) below(key string) string { return strings.TrimPrefix(n.path+"."+key, ".") }
@@ -194,6 +201,15 @@ func (o *object) need(name, example string) node {
 	n := o.key(name)
 	if !n.set() {
 		n.fail("missing; add it, such as %s", example)
+	}
+	return n
+}
+
+// filled is key for one that may be absent but not blank, as what is left of "#ops" or "!pinned" would be.
+func (o *object) filled(name string) node {
+	n := o.key(name)
+	if y := n.yaml; y != nil && y.Kind == yaml.ScalarNode && y.Value == "" && !hasOwnTag(y) {
+		n.fail("the value is empty; remove the key, or put the value in quotes if it starts with # or !")
 	}
 	return n
 }

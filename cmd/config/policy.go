@@ -22,9 +22,12 @@ var defaultPolicy = rebalance.Policy{
 	StopOnWindowClose: true,
 }
 
+// modes runs from the most cautious to the least.
+var modes = []rebalance.Mode{rebalance.ModeIgnore, rebalance.ModeObserve, rebalance.ModeApprove, rebalance.ModeAuto}
+
 // readPolicy lays the policy keys of o over p.
 func readPolicy(o *object, p *rebalance.Policy) {
-	read(o.key("mode"), &p.Mode, oneOf(rebalance.ModeIgnore, rebalance.ModeObserve, rebalance.ModeApprove, rebalance.ModeAuto))
+	read(o.key("mode"), &p.Mode, oneOf(modes...))
 	read(o.key("template"), &p.Template, optional(resourceName))
 	read(o.key("throttle"), &p.Throttle, rate)
 	read(o.key("settle"), &p.Settle, durationFrom(0))

@@ -42,6 +42,15 @@ func selectorText(s string) (labels.Selector, error) {
 	return selector, nil
 }
 
+// contradicts tells whether a selector gives a label one value, and also rules that value out.
+func contradicts(selector labels.Selector) bool {
+	requirements, _ := selector.Requirements()
+	return slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		value, exact := selector.RequiresExactMatch(r.Key())
+		return exact && !r.Matches(labels.Set{r.Key(): value})
+	})
+}
+
 // isLabelSelector tells the structured form from a plain map, whose values are all single.
 func isLabelSelector(mapping *yaml.Node) bool {
 	for _, y := range mapping.Content {

@@ -38,11 +38,11 @@ func (c *Config) readChannel(n node, channel *string) {
 }
 
 var (
-	userOrGroupID = regexp.MustCompile(`^[UWS][A-Z0-9]+$`)
+	userOrGroupID = regexp.MustCompile(`^[UWS]([A-Z0-9]*[0-9][A-Z0-9]*|[A-Z]{8,})$`)
 	commandName   = regexp.MustCompile(`^[^\s/]+$`)
 )
 
-// slackID does not fold case: the handle "sre" must not pass for a group's ID.
+// slackID does not fold case, and refuses short words: the handle "sre" or "SRE" must not pass for a group's ID.
 func slackID(s string) (string, error) {
 	if !userOrGroupID.MatchString(s) {
 		return "", fmt.Errorf("%q is not a Slack user or group ID; copy the ID, which is in capitals and starts with U, W or S, such as U012AB3CD", s)

@@ -96,10 +96,12 @@ func size(s string) (int64, error) {
 	return int64(bytes), nil
 }
 
+const minRate = 1000
+
 func rate(s string) (int64, error) {
 	bytes, err := size(strings.TrimSuffix(s, "/s"))
-	if err == nil && bytes == 0 {
-		err = fmt.Errorf("%q would move nothing; use a positive rate, such as 50Mi", s)
+	if err == nil && bytes < minRate {
+		err = fmt.Errorf("%q is under 1000 bytes a second, which would move next to nothing; give a unit, as in 50Mi", s)
 	}
 	return bytes, err
 }

@@ -91,6 +91,10 @@ func (c *checker) checkConfig() {
 	c.pass("config", "it is valid")
 	unattended := false
 	for _, entry := range c.config.Policies() {
+		if entry.ShadowedBy != "" {
+			c.warn("config", entry.Key+" never applies, since "+entry.ShadowedBy+" takes all its clusters", "put it before that one")
+			continue
+		}
 		c.pass("config", "%s: %s", entry.Key, describePolicy(entry.Policy, entry.Windows))
 		unattended = unattended || entry.Mode == rebalance.ModeAuto
 	}
