@@ -48,12 +48,18 @@ groups:
           and on (namespace, strimzi_io_cluster, broker) kafka_broker:handler_idle:ratio < 0.3
           and on (namespace, strimzi_io_cluster) kafka_broker:handler_idle:ratio > 0.6
 
+      - record: kafka_partition:messages:rate3m
+        expr: max by (namespace, strimzi_io_cluster, topic, partition) (rate(kafka_topic_partition_current_offset[3m]))
+
       # Partitions that take more than twice their share of the topic's messages.
+      # One of two never can, so there it takes over 80%.
       - record: kafka_partition:hot
         expr: |
-          max by (namespace, strimzi_io_cluster, topic, partition) (rate(kafka_topic_partition_current_offset[3m]))
-          > on (namespace, strimzi_io_cluster, topic) group_left ()
-          2 * avg by (namespace, strimzi_io_cluster, topic) (rate(kafka_topic_partition_current_offset[3m]))
+          kafka_partition:messages:rate3m > ignoring (partition) group_left () (
+            0.8 * sum without (partition) (kafka_partition:messages:rate3m)
+              and count without (partition) (kafka_partition:messages:rate3m) == 2
+            or 2 * avg without (partition) (kafka_partition:messages:rate3m)
+          )
 
       # Each of the next three is a lasting backlog that lies mostly on one kind of partition.
       - record: kafka_consumergroup:backlog:uncommitted

@@ -2,9 +2,7 @@
 groups:
   - name: rebalancebot-missing-metrics
     rules:
-      # The Kafkas that must have metrics. The bot knows them even if nothing is
-      # scraped; while it reports none, every Kafka that Prometheus knows counts.
-      - record: kafka:watched
+      - record: kafka:managed
         expr: |
           group by (namespace, strimzi_io_cluster) (
             label_replace(
@@ -14,6 +12,16 @@ groups:
               ),
               "strimzi_io_cluster", "$1", "kafka", ".+/(.+)"
             )
+          )
+
+      # The Kafkas that must have metrics. The bot knows them even if nothing is
+      # scraped, and a change of leader must not resolve what blocks a run.
+      # While it reports none, every Kafka that Prometheus knows counts.
+      - record: kafka:watched
+        expr: |
+          group by (namespace, strimzi_io_cluster) (
+            kafka:managed
+            or last_over_time(kafka:managed[10m]) unless on () rebalancebot_leader == 1
             or (
               up{strimzi_io_name=~".+-(kafka|cruise-control|kafka-exporter)"}
               or kafka_cruisecontrol_anomalydetector_balancedness_score_value

@@ -238,6 +238,27 @@ tests:
               runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkaconsumerlag
               evaluated_at: "600"
 
+  - name: a hot partition of two
+    interval: 1m
+    input_series:
+      - series: kafka_consumergroup_lag{namespace="kafka",strimzi_io_cluster="orders",consumergroup="billing",topic="sales",partition="0"}
+        values: 0+5000x20
+      - series: kafka_consumergroup_current_offset{namespace="kafka",strimzi_io_cluster="orders",consumergroup="billing",topic="sales",partition="0"}
+        values: 0+1000x20
+      - series: kafka_topic_partition_current_offset{namespace="kafka",strimzi_io_cluster="orders",topic="sales",partition="0"}
+        values: 0+6000x20
+      - series: kafka_topic_partition_current_offset{namespace="kafka",strimzi_io_cluster="orders",topic="sales",partition="1"}
+        values: 0+300x20
+    alert_rule_test:
+      - alertname: KafkaConsumerLag
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, strimzi_io_cluster: orders, severity: warning, consumergroup: billing, cause: hot-partition}
+            exp_annotations:
+              summary: 'Group billing on Kafka kafka/orders is 50k messages behind: hot-partition.'
+              runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkaconsumerlag
+              evaluated_at: "600"
+
   - name: a hot partition, even on a hot broker
     interval: 1m
     input_series:

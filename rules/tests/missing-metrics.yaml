@@ -59,6 +59,23 @@ tests:
               summary: Cruise Control metrics of Kafka kafka/orders are missing, so imbalance goes unnoticed.
               runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkacruisecontrolmetricsmissing
 
+  - name: the blocker outlasts a change of leader, and not its Kafka
+    interval: 1m
+    input_series:
+      - series: rebalancebot_phase{namespace="rebalancebot",kafka="kafka/orders",phase="Idle"}
+        values: 1x9 stale 1x3 stale
+      - series: rebalancebot_leader{namespace="rebalancebot"}
+        values: 1x9 0 1x9
+    alert_rule_test:
+      - alertname: KafkaClusterUnhealthy
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {namespace: kafka, strimzi_io_cluster: orders, severity: warning, problem: missing-metrics}
+            exp_annotations:
+              summary: Broker metrics of Kafka kafka/orders are missing, so nothing would stop a harmful rebalance.
+              runbook_url: https://github.com/rebalancebot/rebalancebot/blob/main/docs/alerts.md#kafkaclusterunhealthy
+      - {alertname: KafkaClusterUnhealthy, eval_time: 15m, exp_alerts: []}
+
   - name: the bot ignores the Kafka
     interval: 1m
     input_series:
