@@ -49,6 +49,9 @@ func (c *checker) checkKafka(kafka *strimzi.Kafka, policy rebalance.Policy, temp
 	if kafka.NotReady != "" {
 		c.warn(subject, kafka.NotReady, "nothing starts until it is")
 	}
+	if !kafka.BrokersExportMetrics {
+		c.fail(subject, "the brokers export no metrics, so nothing would stop a harmful rebalance", "add spec.kafka.metricsConfig, as in deploy/examples")
+	}
 	if !kafka.HasCruiseControl {
 		c.fail(subject, "it has no Cruise Control", "add spec.cruiseControl, or set its mode to ignore")
 		return

@@ -39,6 +39,9 @@ func (c *checker) checkSlack(ctx context.Context) {
 		_, err := secret.Read(settings.SigningSecretFile)
 		report(err, "the signing secret can be read")
 	}
+	for _, group := range settings.OperatorGroups() {
+		report(settings.ProbeGroup(ctx, group), "the members of user group "+group+" can be read")
+	}
 	channels := []string{settings.Channel}
 	for _, entry := range c.config.Policies() {
 		channels = append(channels, cmp.Or(entry.SlackChannel, settings.Channel))

@@ -43,7 +43,7 @@ func diagnose(err error) fault {
 	case "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type":
 		return fault{class: badToken, fix: "put the app's bot token (xoxb-) in slack.botTokenFile, and its app-level token (xapp-) in slack.appTokenFile"}
 	case "missing_scope":
-		return fault{class: badToken, fix: "give the app the scopes in deploy/slack-manifest.yaml, and reinstall it"}
+		return fault{class: badToken, fix: "give the app the scopes in deploy/slack-manifest.yaml, with usergroups:read for a group in slack.operators, and reinstall it"}
 	case "channel_not_found", "not_in_channel", "is_archived", "restricted_action":
 		return fault{class: badChannel, fix: "name a live channel in slack.channel or slackChannel, and /invite the bot to it"}
 	case "no_such_subteam", "plan_upgrade_required":

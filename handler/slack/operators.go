@@ -61,7 +61,7 @@ func (b *Bot) authorize(ctx context.Context, who person) error {
 		return nil
 	}
 	refusal := fmt.Errorf("only operators may do that, and %s is not in slack.operators", who.id)
-	for _, id := range groupsAmong(operators) {
+	for _, id := range b.settings().OperatorGroups() {
 		members, err := b.members(ctx, id)
 		if slices.Contains(members, who.id) {
 			return nil
@@ -77,7 +77,7 @@ func (b *Bot) authorize(ctx context.Context, who person) error {
 func (b *Bot) KeepRoster(ctx context.Context) {
 	for ticks := time.Tick(rosterRefresh); ; {
 		_, _ = b.workspace(ctx, false) // delivery reports a wrong token
-		for _, id := range groupsAmong(b.settings().Operators) {
+		for _, id := range b.settings().OperatorGroups() {
 			_, _ = b.members(ctx, id) // it logs its own failures
 		}
 		select {
@@ -90,8 +90,9 @@ func (b *Bot) KeepRoster(ctx context.Context) {
 
 func isGroup(id string) bool { return strings.HasPrefix(id, "S") }
 
-func groupsAmong(ids []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !isGroup(id) })
+// OperatorGroups returns the user groups among the operators.
+func (s Settings) OperatorGroups() []string {
+	return slices.DeleteFunc(slices.Clone(s.Operators), func(id string) bool { return !isGroup(id) })
 }
 
 // workspace returns the ID of the bot's team, which it asks for once unless told to again.

@@ -39,6 +39,18 @@ func (s Settings) ProbeAppToken(ctx context.Context) error {
 	return err
 }
 
+// ProbeGroup looks a user group up, as a command from one of its members would.
+func (s Settings) ProbeGroup(ctx context.Context, id string) error {
+	client, err := s.client()
+	if err != nil {
+		return err
+	}
+	if _, err := client.GetUserGroupMembersContext(ctx, id); err != nil {
+		return fmt.Errorf("user group %s: %w", id, err)
+	}
+	return nil
+}
+
 // ProbeChannel edits a message that does not exist: that needs no further scope, and shows no one anything.
 func (s Settings) ProbeChannel(ctx context.Context, channel string) error {
 	if !channelID.MatchString(channel) {

@@ -19,8 +19,8 @@ type Kafka struct {
 	Labels map[string]string
 	// Reference is what Events and owner references point to.
 	Reference corev1.ObjectReference
-	// ExportsMetrics means that Cruise Control has a metricsConfig of its own.
-	ExportsMetrics bool
+	// These mean that Cruise Control, and the brokers, have a metricsConfig.
+	ExportsMetrics, BrokersExportMetrics bool
 	// DetectionReplaced means that Strimzi discards anomaly.detection.goals in favour of default.goals.
 	DetectionReplaced bool
 }
@@ -28,7 +28,10 @@ type Kafka struct {
 type kafkaResource struct {
 	Spec struct {
 		MaintenanceTimeWindows []string `json:"maintenanceTimeWindows"`
-		CruiseControl          *struct {
+		Kafka                  struct {
+			MetricsConfig *struct{} `json:"metricsConfig"`
+		} `json:"kafka"`
+		CruiseControl *struct {
 			MetricsConfig *struct{} `json:"metricsConfig"`
 			Config        struct {
 				DefaultGoals   string `json:"default.goals"`
@@ -76,6 +79,7 @@ func readKafka(object *unstructured.Unstructured) (rebalance.ClusterID, *Kafka) 
 	} else {
 		kafka.AutoRebalancedAt = parseTime(auto.LastTransitionTime)
 	}
+	kafka.BrokersExportMetrics = resource.Spec.Kafka.MetricsConfig != nil
 	if cc := resource.Spec.CruiseControl; cc != nil {
 		kafka.HasCruiseControl, kafka.ExportsMetrics = true, cc.MetricsConfig != nil
 		kafka.DetectedGoals, kafka.DetectionReplaced = detectedGoals(cc.Config.DetectionGoals, cc.Config.DefaultGoals)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rebalancebot/rebalancebot/handler/command"
 	"github.com/rebalancebot/rebalancebot/rebalance"
+	"github.com/rebalancebot/rebalancebot/test/fakeslack"
 	"github.com/rebalancebot/rebalancebot/test/rig"
 	"github.com/rebalancebot/rebalancebot/test/stage"
 	"github.com/rebalancebot/rebalancebot/test/strimzisim/model"
@@ -95,13 +96,17 @@ func TestCheck(t *testing.T) {
 	s.UserKubeconfig = s.BotKubeconfig
 	check := func(code int) string { t.Helper(); return s.cli(code, "check", "--config.file", s.ConfigFile()) }
 	s.must(s.Configure(auto + "clusters: [{name: orders, template: missing, slackChannel: C0GONE}]"))
+	s.Slack.SetTrouble(fakeslack.Trouble{Refuse: func(method, _ string) string {
+		return map[string]string{"usergroups.users.list": "missing_scope"}[method]
+	}})
 	s.contains(check(1),
-		"pass  RBAC", "warn  config: mode auto without alertmanager.url", "exports no metrics", "skew will never alert",
-		"template missing does not exist", "fail  Slack: channel C0GONE", "/invite the bot")
+		"pass  RBAC", "warn  config: mode auto without alertmanager.url", "Cruise Control exports no metrics", "the brokers export no metrics", "skew will never alert",
+		"template missing does not exist", "fail  Slack: channel C0GONE", "/invite the bot", "fail  Slack: user group", "usergroups:read")
+	s.Slack.SetTrouble(fakeslack.Trouble{})
 
 	const goals = "com.linkedin.kafka.cruisecontrol.analyzer.goals.DiskUsageDistributionGoal"
-	s.addKafka("good", rig.KafkaOptions{CruiseControlMetrics: true, CruiseControlConfig: map[string]string{"anomaly.detection.goals": goals}})
-	s.addKafka("folded", rig.KafkaOptions{CruiseControlMetrics: true, CruiseControlConfig: map[string]string{"anomaly.detection.goals": goals + "\n"}})
+	s.addKafka("good", rig.KafkaOptions{KafkaMetrics: true, CruiseControlMetrics: true, CruiseControlConfig: map[string]string{"anomaly.detection.goals": goals}})
+	s.addKafka("folded", rig.KafkaOptions{KafkaMetrics: true, CruiseControlMetrics: true, CruiseControlConfig: map[string]string{"anomaly.detection.goals": goals + "\n"}})
 	address, err := rig.FreeAddress()
 	s.must(err)
 	alertmanager, err := s.StartAlertmanager(s.ctx, address)
@@ -119,6 +124,8 @@ func TestCheck(t *testing.T) {
 	s.must(err)
 	s.contains(check(1), "fail  RBAC: nobody may not", "patch kafkarebalances.kafka.strimzi.io/status", "does not reach a webhook receiver", "invalid_auth")
 
+	s.must(s.Configure("clusters: [{name: orders}, {name: orders, selector: a=b}]"))
+	s.contains(s.cli(0, "check", "--offline", "--config.file", s.ConfigFile()), "warn  config: clusters[1] never applies")
 	s.must(s.Configure("defaults: {mode: automatic, pollInterval: 1s}"))
 	s.contains(s.cli(1, "check", "--offline", "--config.file", s.ConfigFile()), "defaults.mode", "defaults.pollInterval")
 }
