@@ -1,5 +1,5 @@
-# A complete Alertmanager config. To use your own, put these routes first in it,
-# and add the receiver `rebalancebot`.
+# A complete Alertmanager config. To use your own, put the two `rebalancebot`
+# routes before yours and the catch-all after them, and add the receiver.
 route:
   receiver: people
   group_by: [alertname, namespace, strimzi_io_cluster]
@@ -27,7 +27,9 @@ route:
 
     # An alert that matched a route above no longer reaches the root's receiver,
     # even with `continue`. Keep this route last, so that people are still paged.
+    # It leaves out KafkaReassignmentInProgress, which every rebalance raises.
     - receiver: people
+      matchers: [severity!="none"]
 
 receivers:
   - name: rebalancebot

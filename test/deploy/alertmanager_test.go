@@ -31,7 +31,7 @@ var (
 	// UnderReplicatedPartition, in the singular, fires during every reassignment.
 	notForTheBot = []string{
 		"UnderReplicatedPartition", "KafkaConsumerNearRetention", "KafkaCruiseControlMetricsMissing",
-		"KafkaConsumerLagHigh", "RebalancebotAbsent", "NodeDown",
+		"KafkaConsumerLagHigh", "RebalancebotAbsent", "NodeDown", "Watchdog",
 	}
 )
 
@@ -104,16 +104,19 @@ func TestRouteFeedsTheBotAndStillPagesPeople(t *testing.T) {
 
 	// Alerts older than group_wait are sent at once. The others go first, so
 	// that any which strayed to the bot are there when its own arrive.
-	var sent []string
+	var paging []string
 	for _, names := range [][]string{notForTheBot, slices.Concat(blockers, triggers)} {
 		for _, name := range names {
-			must(t, alertmanager.Push(t.Context(), rig.Alert{
-				Labels:   map[string]string{"alertname": name, "namespace": "kafka", "strimzi_io_cluster": "orders"},
-				StartsAt: time.Now().Add(-time.Hour),
-			}))
+			labels := map[string]string{"alertname": name, "namespace": "kafka", "strimzi_io_cluster": "orders"}
+			if name == "KafkaReassignmentInProgress" || name == "Watchdog" {
+				labels["severity"] = "none"
+			}
+			if name != "KafkaReassignmentInProgress" {
+				paging = append(paging, name)
+			}
+			must(t, alertmanager.Push(t.Context(), rig.Alert{Labels: labels, StartsAt: time.Now().Add(-time.Hour)}))
 		}
-		sent = append(sent, names...)
-		must(t, rig.WaitFor(t.Context(), "people to be paged", func() error { return people.holdsExactly(sent, "") }))
+		must(t, rig.WaitFor(t.Context(), "people to be paged", func() error { return people.holdsExactly(paging, "") }))
 	}
 	must(t, rig.WaitFor(t.Context(), "the bot's alerts", func() error {
 		return bot.holdsExactly(slices.Concat(blockers, triggers), "Bearer s3cret")
