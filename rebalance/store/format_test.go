@@ -1,11 +1,17 @@
 package store
 
 import (
+	"cmp"
+	"encoding"
+	"fmt"
+	"maps"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/rebalancebot/rebalancebot/rebalance"
 )
@@ -30,8 +36,36 @@ func TestFormatOneOpensWhole(t *testing.T) {
 		t.Errorf("it reads as %+v", state)
 	}
 	text, err := Encode(state)
-	if diff := cmp.Diff(formatOne(t), text); err != nil || diff != "" {
+	if diff := gocmp.Diff(formatOne(t), text); err != nil || diff != "" {
 		t.Errorf("written again (%v), it differs:\n%s", err, diff)
+	}
+}
+
+// fields lists each stored field once, as "Struct.name kind".
+func fields(t reflect.Type, found map[string]bool) {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || t.Implements(reflect.TypeFor[encoding.TextMarshaler]()) {
+		return
+	}
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		found[fmt.Sprintf("%s.%s %s", t.Name(), cmp.Or(name, field.Name), field.Type.Kind())] = true
+		fields(field.Type, found)
+	}
+}
+
+// The fixture cannot use every field. A release refuses those that it does not know, so any change here needs a new format.
+func TestStoredFieldsAreThoseOfTheFormat(t *testing.T) {
+	want, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.fields", format))
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := map[string]bool{}
+	fields(reflect.TypeFor[document](), found)
+	if diff := gocmp.Diff(string(want), strings.Join(slices.Sorted(maps.Keys(found)), "\n")+"\n"); diff != "" {
+		t.Errorf("(-format +code):\n%s", diff)
 	}
 }
 
