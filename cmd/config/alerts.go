@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,24 +71,37 @@ func labelName(s string) (string, error) {
 	return s, nil
 }
 
+const maxMatchers = 100
+
 func readMatchers(n node) labels.Matchers {
-	var all labels.Matchers
-	wanted := map[string]string{}
-	for _, list := range readList(n, matchers) {
-		for _, m := range list {
-			switch other, seen := wanted[m.Name]; {
-			case m.Type != labels.MatchEqual && m.Type != labels.MatchRegexp:
-			case m.Type == labels.MatchEqual && m.Name == "alertname" && strings.ContainsAny(m.Value, "|*"):
-				n.fail("= takes %q as one name; write alertname=~%[1]q", m.Value)
-			case seen && other != m.Value:
-				n.fail("all matchers must match, so %s would have to be both %q and %q; for either, write %s=~%q", m.Name, other, m.Value, m.Name, other+"|"+m.Value)
-			default:
-				wanted[m.Name] = m.Value
+	all := slices.Concat(readList(n, matchers)...)
+	if len(all) > maxMatchers {
+		n.fail("there are over %d matchers; join them in a regular expression", maxMatchers)
+		return nil
+	}
+	for i, m := range all {
+		if m.Type == labels.MatchEqual && m.Name == "alertname" && strings.ContainsAny(m.Value, "|*") {
+			n.fail("= takes %q as one name; write alertname=~%[1]q", m.Value)
+		}
+		for _, other := range all[:i] {
+			if m.Name == other.Name && (excludes(m, other) || excludes(other, m)) {
+				n.fail("all matchers must match, and no alert meets both %s and %s; for either, write %s=~%q", other, m, m.Name, other.Value+"|"+m.Value)
+				return all
 			}
-			all = append(all, m)
 		}
 	}
 	return all
+}
+
+var plainAlternatives = regexp.MustCompile(`^[\w|-]+$`)
+
+// excludes tells whether a matcher refuses each of the values that another spells out.
+func excludes(m, spelled *labels.Matcher) bool {
+	if spelled.Type == labels.MatchEqual {
+		return !m.Matches(spelled.Value)
+	}
+	return spelled.Type == labels.MatchRegexp && plainAlternatives.MatchString(spelled.Value) &&
+		!slices.ContainsFunc(strings.Split(spelled.Value, "|"), m.Matches)
 }
 
 func matchers(s string) (labels.Matchers, error) {

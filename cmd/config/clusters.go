@@ -53,7 +53,8 @@ func (c *Config) readNamespaces(n node) {
 }
 
 func (c *Config) readClusters(n node) {
-	earlier := map[selection]Entry{}
+	var accepted []Entry
+	positions := map[selection]int{}
 	c.clusters = readObjects(n, func(o *object) override {
 		entry := override{Entry: Entry{Key: o.path, Policy: c.defaults}}
 		problemsBefore := len(o.doc.problems)
@@ -65,7 +66,11 @@ func (c *Config) readClusters(n node) {
 		c.readChannel(o.filled("slackChannel"), &entry.SlackChannel)
 
 		selects := selection{entry.namespace, entry.name, entry.selector.String()}
-		shadow := selects.coveredBy(earlier)
+		var shadow Entry
+		if covering := selects.covering(positions); len(covering) > 0 {
+			shadow = accepted[slices.Min(covering)]
+		}
+		twin, doubled := positions[selects]
 		switch {
 		case !understood:
 		case selects == selection{}:
@@ -74,13 +79,13 @@ func (c *Config) readClusters(n node) {
 			o.key("namespace").fail("%q is not watched, so the entry selects nothing; add it to namespaces", entry.namespace)
 		case contradicts(entry.selector):
 			o.key("selector").fail("no Kafka can meet all its parts; for one of several values, write env in (dev,test)")
-		case earlier[selects].Key != "":
-			o.fail("the entry is shadowed by %s, which selects the same clusters; merge the two", earlier[selects].Key)
+		case doubled:
+			o.fail("the entry is shadowed by %s, which selects the same clusters; merge the two", accepted[twin].Key)
 		case slices.Index(modes, shadow.Mode) > slices.Index(modes, entry.Mode):
 			o.fail("the entry is shadowed by %s, so its clusters would be in mode %s; put it before that one", shadow.Key, shadow.Mode)
 		default:
 			entry.ShadowedBy = shadow.Key
-			earlier[selects] = entry.Entry
+			positions[selects], accepted = len(accepted), append(accepted, entry.Entry)
 		}
 		return entry
 	})
@@ -89,18 +94,18 @@ func (c *Config) readClusters(n node) {
 // selection is what an entry selects by. An empty part selects all.
 type selection struct{ namespace, name, selector string }
 
-// coveredBy returns an entry that asks for the same or less, or the zero Entry.
-func (s selection) coveredBy(entries map[selection]Entry) Entry {
+// covering returns the positions of the selections that ask for the same or less.
+func (s selection) covering(positions map[selection]int) (found []int) {
 	for _, namespace := range []string{"", s.namespace} {
 		for _, name := range []string{"", s.name} {
 			for _, selector := range []string{"", s.selector} {
-				if entry, found := entries[selection{namespace, name, selector}]; found && entry.ShadowedBy == "" {
-					return entry
+				if at, ok := positions[selection{namespace, name, selector}]; ok {
+					found = append(found, at)
 				}
 			}
 		}
 	}
-	return Entry{}
+	return found
 }
 
 var (

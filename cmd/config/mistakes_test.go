@@ -48,29 +48,32 @@ var mistakes = map[string]string{
 	"defaults: {freezes: [{from: Friday, until: 2027-01-03T00:00Z}]}":            "not a date and time",
 	"defaults: {freezes: [{from: 2027-01-04T00:00Z, until: 2027-01-03T00:00Z}]}": "until: 2027-01-03T00:00:00Z is not after from",
 
-	"clusters: [{mode: auto}]":                                            "clusters[0]: the entry selects nothing",
-	"clusters: [{selector: {}}]":                                          "selects nothing",
-	"clusters:\n- namespace: a\n  selector: !pinned":                      "clusters[0].selector: YAML drops a word that starts with !",
-	"clusters:\n- selector: !pinned, env=dev":                             "put the whole value in quotes",
-	"clusters: [{namespace: a, selector: ''}]":                            "clusters[0].selector: the value is empty",
-	"clusters:\n- namespace: a\n  name:":                                  "clusters[0].name: the value is empty",
-	"clusters:\n- name: a\n  slackChannel: #ops":                          "in quotes if it starts with #",
-	"clusters: [{selector: 'env=dev,env=test'}]":                          "no Kafka can meet all its parts",
-	"clusters: [{namespace: a, mode: auto}, {namespace: a, name: b}]":     "clusters[1]: the entry is shadowed by clusters[0]",
-	"clusters: [{selector: a=b}, {name: c, selector: a=b, mode: ignore}]": "put it before that one",
-	"clusters: [{name: a/b}]":                                             "without slashes",
-	"{namespaces: [a], clusters: [{namespace: b}]}":                       "is not watched",
-	"clusters: [{selector: a=b}, {selector: {a: b}}]":                     "clusters[1]: the entry is shadowed by clusters[0]",
-	"clusters: [{selector: 'a in b'}]":                                    `"a in b" is not a label selector`,
-	"clusters: [{selector: {a: }}]":                                       "the label has no value",
-	"clusters: [{selector: {a: b c}}]":                                    "not a label selector",
-	"clusters: [{selector: {matchExpressions: [{key: a}]}}]":              "matchExpressions[0].operator: missing",
-	"clusters: [{name: a, selector: {matchLabel: {a: b}}}]":               "did you mean matchLabels?",
-	"clusters: [{name: a, slackChannel: C1}]":                             "set slack.botTokenFile",
+	"clusters: [{mode: auto}]":                                                   "clusters[0]: the entry selects nothing",
+	"clusters: [{selector: {}}]":                                                 "selects nothing",
+	"clusters:\n- namespace: a\n  selector: !pinned":                             "clusters[0].selector: YAML drops a word that starts with !",
+	"clusters:\n- selector: !pinned, env=dev":                                    "put the whole value in quotes",
+	"clusters: [{namespace: a, selector: ''}]":                                   "clusters[0].selector: the value is empty",
+	"clusters:\n- namespace: a\n  name:":                                         "clusters[0].name: the value is empty",
+	"clusters:\n- name: a\n  slackChannel: #ops":                                 "in quotes if it starts with #",
+	"clusters: [{selector: 'env=dev,env=test'}]":                                 "no Kafka can meet all its parts",
+	"clusters: [{namespace: a, mode: auto}, {namespace: a, name: b}]":            "clusters[1]: the entry is shadowed by clusters[0]",
+	"clusters: [{selector: a=b}, {name: c, selector: a=b, mode: ignore}]":        "put it before that one",
+	"clusters: [{namespace: a, name: null}]":                                     "clusters[0].name: the value is empty",
+	"clusters: [{namespace: a, mode: auto}, {name: b}, {namespace: a, name: b}]": "clusters[2]: the entry is shadowed by clusters[0]",
+	"alerts: {require: [" + strings.Repeat("a=b, ", 101) + "]}":                  "over 100 matchers",
+	"clusters: [{name: a/b}]":                                                    "without slashes",
+	"{namespaces: [a], clusters: [{namespace: b}]}":                              "is not watched",
+	"clusters: [{selector: a=b}, {selector: {a: b}}]":                            "clusters[1]: the entry is shadowed by clusters[0]",
+	"clusters: [{selector: 'a in b'}]":                                           `"a in b" is not a label selector`,
+	"clusters: [{selector: {a: }}]":                                              "the label has no value",
+	"clusters: [{selector: {a: b c}}]":                                           "not a label selector",
+	"clusters: [{selector: {matchExpressions: [{key: a}]}}]":                     "matchExpressions[0].operator: missing",
+	"clusters: [{name: a, selector: {matchLabel: {a: b}}}]":                      "did you mean matchLabels?",
+	"clusters: [{name: a, slackChannel: C1}]":                                    "set slack.botTokenFile",
 
 	"alerts: {clusterLabel: ''}":                               "no label name",
 	`alerts: {kinds: {unhealthy: ['alertname="A|B"']}}`:        `write alertname=~"A|B"`,
-	`alerts: {require: ['a=~"A.*"', 'a=~"B.*"']}`:              `write a=~"A.*|B.*"`,
+	`alerts: {require: ['a=~"A|B"', 'a=~"C.*"']}`:              `write a=~"A|B|C.*"`,
 	"alerts: {require: [prod]}":                                "alerts.require[0]: bad matcher 'prod'",
 	`alerts: {require: ['a=~"("']}`:                            "missing closing )",
 	"alerts: {require: ['{}']}":                                "the matcher is empty",
@@ -110,6 +113,12 @@ func TestMistakes(t *testing.T) {
 			t.Errorf("%s\n got %v\nwant one line with %q and no secret", text, err, want)
 		}
 	}
+}
+
+func TestWhatOnlyResemblesAMistake(t *testing.T) {
+	parse(t, `alerts: {require: ['a=~"prod-.*"', 'a=~".*-eu"', 'a="prod-eu"', 'a=~"dev|prod-eu"', 'a!="dev"']}`)
+	parse(t, "clusters: [{namespace: a}, {name: b, mode: auto}, {namespace: a, name: b}]")
+	parse(t, `clusters: [{selector: "env=dev, env in (dev, test), !pinned"}]`)
 }
 
 func TestMistakesComeTogetherInOrder(t *testing.T) {

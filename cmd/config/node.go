@@ -208,7 +208,7 @@ func (o *object) need(name, example string) node {
 // filled is key for one that may be absent but not blank, as what is left of "#ops" or "!pinned" would be.
 func (o *object) filled(name string) node {
 	n := o.key(name)
-	if y := n.yaml; y != nil && y.Kind == yaml.ScalarNode && y.Value == "" && !hasOwnTag(y) {
+	if y := n.yaml; y != nil && y.Kind == yaml.ScalarNode && (y.Value == "" || !n.set()) && !hasOwnTag(y) {
 		n.fail("the value is empty; remove the key, or put the value in quotes if it starts with # or !")
 	}
 	return n
