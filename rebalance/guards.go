@@ -201,8 +201,8 @@ func (m *machine) approval() *Approval {
 }
 
 // impactBeyond returns the client impact that an approval, if there is one, does not cover.
-func (m *machine) impactBeyond(approval *Approval) (Anomaly, bool) {
-	a, firing := m.Firing(ClientImpact)
+func (s *State) impactBeyond(approval *Approval) (Anomaly, bool) {
+	a, firing := s.Firing(ClientImpact)
 	return a, firing && (approval == nil || a.LatestStart.After(approval.KnownImpact))
 }
 

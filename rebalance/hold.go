@@ -206,7 +206,8 @@ func (m *machine) tellOfHold(h Hold) {
 	case HoldNoCruiseControl, HoldBadTemplate, HoldBadWindow:
 	case HoldNew, HoldNotReady, HoldRolling, HoldScaling, HoldUnhealthy, HoldReassigning, HoldOtherRebalance,
 		HoldAlertsUnreadable, HoldWatchFailed, HoldWriteFailed:
-		if !m.passed(h.Since.Add(lastingHold)) {
+		// What began during a rebalance, as its own reassigning alert does, has held nothing back until its end.
+		if !m.passed(latest(h.Since, m.RebalanceFinishedAt).Add(lastingHold)) {
 			return
 		}
 		notice.Level = Posted

@@ -32,7 +32,7 @@ func (m *machine) awaitPlan() {
 		run.Retries++
 		m.propose()
 		m.awaitPlan()
-	case m.passed(deadline):
+	case !failed && m.passed(deadline):
 		m.timeOut(r)
 	case r == nil:
 		m.do(Create, Resource{Number: run.Resource, Trigger: run.Trigger, Spec: run.Spec})

@@ -18,7 +18,10 @@ func (m *machine) awaitStart() {
 	}
 	holds := blockingStart(m.holds(), run.Trigger)
 	consent := atGate(holds, GateConsent)
-	run.Asked = run.Asked && len(consent) > 0
+	if run.Asked && len(consent) == 0 {
+		run.Asked = false
+		run.Revision++
+	}
 	if r != nil && r.State != ResourceNotReady {
 		run.Replanning = r.State == ResourcePending
 	}

@@ -1,6 +1,9 @@
 package rebalance
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // ask puts the question once for each answer that it needs.
 func (m *machine) ask(consent, all []Hold) {
@@ -10,11 +13,14 @@ func (m *machine) ask(consent, all []Hold) {
 		m.evidenceWithin(m.policy.StaleAfter / 2)
 		return
 	}
-	// A reason that comes and goes calls people again only once nothing else is in the way.
-	if m.Run.Asked || m.questionLapsed() && len(all) > len(consent) {
-		return
-	}
-	if !onlyStale || m.evidenceWithin(freshEvidence) {
+	// An alert that comes and goes calls people again only once nothing else is in the way.
+	mayPass := !slices.ContainsFunc(consent, func(h Hold) bool { return h.Alert == "" })
+	waitsAnyway := len(all) > len(consent) || m.seen.FleetFull && !m.approvedNow()
+	switch {
+	case m.Run.Asked:
+	case mayPass && waitsAnyway && m.questionLapsed():
+		m.wakeAt(m.now.Add(time.Minute)) // a free slot wakes only the runs that could take it
+	case !onlyStale || m.evidenceWithin(freshEvidence):
 		m.question(details(consent))
 	}
 }
@@ -23,6 +29,12 @@ func (m *machine) question(why string) {
 	m.Run.Asked = true
 	m.Run.Revision++
 	m.say(TopicQuestion, Urgent, "a person must decide: "+why)
+}
+
+// Approvable tells whether the current run lacks an approval that a person could give.
+func (s *State) Approvable() bool {
+	_, newImpact := s.impactBeyond(s.Run.Approval)
+	return s.Run.Approval == nil || s.Run.Asked || newImpact
 }
 
 // LastQuestion returns the latest question about the current run, or the zero Notice.

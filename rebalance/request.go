@@ -60,7 +60,7 @@ func (s *State) Approve(by Request, now bool) error {
 	switch approval := run.Approval; {
 	case run.Plan == nil:
 		return fmt.Errorf("the plan of run %d is not ready yet", run.Number)
-	case approval != nil && !run.Asked && (approval.Now || !now):
+	case !s.Approvable() && (approval.Now || !now):
 		return fmt.Errorf("%s has already approved run %d", approval.By, run.Number)
 	}
 	s.approve(Approval{By: by.By, At: by.At, Now: now, Bytes: run.Plan.Bytes})

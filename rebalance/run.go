@@ -29,7 +29,7 @@ type Run struct {
 	Retries int `json:"retries,omitzero"`
 	// Replanning means that Strimzi has dropped the proposal, and has yet to get another.
 	Replanning bool `json:"replanning,omitzero"`
-	// Revision rises with each plan and each question, and so outdates buttons.
+	// Revision rises with each plan and each question that opens or lapses, and so outdates buttons.
 	Revision int `json:"revision,omitzero"`
 	// Asked means that a person was asked and has not answered.
 	Asked    bool      `json:"asked,omitzero"`

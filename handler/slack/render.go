@@ -150,10 +150,10 @@ func (m *message) addPresent(s *rebalance.State) {
 	if run.Stop != nil {
 		return
 	}
-	if run.Approval == nil || run.Asked {
+	if s.Approvable() {
 		offer(approveAction)
 	}
-	if run.Approval == nil || run.Asked || !run.Approval.Now {
+	if s.Approvable() || !run.Approval.Now {
 		offer(runNowAction)
 	}
 	offer(rejectAction)
