@@ -23,6 +23,8 @@ var reconnect = wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter
 // lastingFailure outlasts the hiccups of a restarting API server.
 const lastingFailure = 10 * time.Second
 
+const pageSize = 50
+
 // Object is a Kubernetes object, typed or unstructured.
 type Object interface {
 	metav1.Object
@@ -45,8 +47,11 @@ type Source[O Object, T any] struct {
 	Health func(error)
 }
 
-// Item converts an object.
+// Item converts an object, unless the mirror has that version already.
 func (s Source[O, T]) Item(object O) Item[T] {
+	if known, ok := s.Mirror.Get(object.GetNamespace(), object.GetName()); ok && known.Version == object.GetResourceVersion() {
+		return known
+	}
 	group, value := s.Convert(object)
 	return Item[T]{Name: nameOf(object), Version: object.GetResourceVersion(), Group: group, Value: value}
 }
@@ -57,26 +62,34 @@ func nameOf(object metav1.Object) types.NamespacedName {
 
 // Load implements Feed.
 func (s Source[O, T]) Load(ctx context.Context) error {
-	list, err := s.list(ctx, metav1.ListOptions{})
+	items, version, err := s.list(ctx)
 	if err != nil {
 		return fmt.Errorf("list %s: %w", s.Resource, err)
 	}
-	var items []Item[T]
-	err = meta.EachListItem(list, func(object runtime.Object) error {
-		items = append(items, s.Item(object.(O)))
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	s.Mirror.replace(s.Namespace, items, list.(metav1.ListInterface).GetResourceVersion())
+	s.Mirror.replace(s.Namespace, items, version)
 	return nil
 }
 
-func (s Source[O, T]) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	// A list from a lagging cache could show a new leader the past.
-	options.LabelSelector, options.ResourceVersion = s.Selector, ""
-	return s.List(ctx, options)
+// list converts page by page, so that it never holds all the objects whole.
+func (s Source[O, T]) list(ctx context.Context) (items []Item[T], version string, err error) {
+	// It names no version: a list from a lagging cache could show a new leader the past.
+	options := metav1.ListOptions{LabelSelector: s.Selector, Limit: pageSize}
+	for {
+		page, err := s.List(ctx, options)
+		if err != nil {
+			return nil, "", err
+		}
+		if err := meta.EachListItem(page, func(object runtime.Object) error {
+			items = append(items, s.Item(object.(O)))
+			return nil
+		}); err != nil {
+			return nil, "", err
+		}
+		position := page.(metav1.ListInterface)
+		if options.Continue = position.GetContinue(); options.Continue == "" {
+			return items, position.GetResourceVersion(), nil
+		}
+	}
 }
 
 // Follow implements Feed.
@@ -92,12 +105,13 @@ func (s Source[O, T]) Follow(ctx context.Context, synced func()) {
 		}
 	}
 	listWatch := &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			list, err := s.list(ctx, options)
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			items, version, err := s.list(ctx)
 			if err != nil {
 				failed(err)
+				return nil, err
 			}
-			return list, err
+			return listOf(items, version), nil
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = s.Selector
@@ -116,57 +130,3 @@ func (s Source[O, T]) Follow(ctx context.Context, synced func()) {
 	options := cache.ReflectorOptions{Name: s.Resource, TypeDescription: s.Resource, Backoff: new(reconnect)}
 	cache.NewReflectorWithOptions(listWatch, s.Example, sink[O, T]{s, synced}, options).RunWithContext(ctx)
 }
-
-// sink adapts a mirror to what a reflector fills.
-type sink[O Object, T any] struct {
-	source Source[O, T]
-	synced func()
-}
-
-// converted lets the reflector gather a streamed list without keeping whole objects.
-type converted[T any] struct {
-	metav1.ObjectMeta
-	item Item[T]
-}
-
-func (s sink[O, T]) Transformer() cache.TransformFunc {
-	return func(object any) (any, error) {
-		item := s.item(object)
-		return &converted[T]{metav1.ObjectMeta{Namespace: item.Name.Namespace, Name: item.Name.Name}, item}, nil
-	}
-}
-
-func (s sink[O, T]) item(object any) Item[T] {
-	if done, ok := object.(*converted[T]); ok {
-		return done.item
-	}
-	return s.source.Item(object.(O))
-}
-
-func (s sink[O, T]) Add(object any) error { return s.Update(object) }
-
-func (s sink[O, T]) Update(object any) error {
-	changed := object.(O)
-	// The answer to an own write usually arrives first.
-	if known, ok := s.source.Mirror.Get(changed.GetNamespace(), changed.GetName()); !ok || later(changed.GetResourceVersion(), known.Version) {
-		s.source.Mirror.Put(s.source.Item(changed))
-	}
-	return nil
-}
-
-func (s sink[O, T]) Delete(object any) error {
-	s.source.Mirror.Drop(nameOf(object.(O)), object.(O).GetResourceVersion())
-	return nil
-}
-
-func (s sink[O, T]) Replace(objects []any, version string) error {
-	items := make([]Item[T], len(objects))
-	for i, object := range objects {
-		items[i] = s.item(object)
-	}
-	s.source.Mirror.replace(s.source.Namespace, items, version)
-	s.synced()
-	return nil
-}
-
-func (sink[O, T]) Resync() error { return nil }
