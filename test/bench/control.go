@@ -138,8 +138,3 @@ func (b *bench) reading() error {
 	}
 	return nil
 }
-
-func (b *bench) memory() error {
-	report("Peak memory, after a run on every cluster", "%s", b.peakMemory())
-	return nil
-}

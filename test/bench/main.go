@@ -72,7 +72,7 @@ func run(ctx context.Context) (err error) {
 	fleets := map[string][]func(*bench) error{
 		"single": {(*bench).idle, (*bench).latency, (*bench).repeats, (*bench).largePayload},
 		"stops":  {(*bench).stops, (*bench).completion, (*bench).failover},
-		"burst":  {(*bench).burst, (*bench).reading, (*bench).memory},
+		"burst":  {(*bench).burst, (*bench).reading, (*bench).memory, (*bench).fullHistories},
 	}
 	for name := range strings.SplitSeq(*parts, ",") {
 		if fleets[name] == nil {

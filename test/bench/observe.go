@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -96,19 +94,6 @@ func (b *bench) requestsDuring(work func() error) (map[string]int, error) {
 		return nil, err
 	}
 	return counts, add(1)
-}
-
-func (b *bench) peakMemory() string {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", b.bot.PID()))
-	mebibytes := func(field string) float64 {
-		var kibibytes float64
-		_, rest, _ := strings.Cut(string(status), field+":")
-		if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
-			return math.NaN() // only Linux tells
-		}
-		return kibibytes / 1024
-	}
-	return fmt.Sprintf("%.1f MiB (%.1f MiB are pages of the binary)", mebibytes("VmHWM"), mebibytes("RssFile"))
 }
 
 // clear removes the KafkaRebalances, which Strimzi would otherwise work on beside the next fleet.
