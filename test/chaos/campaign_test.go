@@ -112,6 +112,11 @@ func (c *campaign) fail(kafka string, err error) {
 		return
 	}
 	c.cancel()
+	c.t.Errorf("%s: %v\n%s", kafka, err, c.logAbout(kafka, 60))
+}
+
+// logAbout returns the replicas' last lines about a cluster and about who leads.
+func (c *campaign) logAbout(kafka string, limit int) string {
 	var lines []string
 	for _, replica := range c.Replicas() {
 		for line := range strings.Lines(replica.Log()) {
@@ -121,7 +126,7 @@ func (c *campaign) fail(kafka string, err error) {
 		}
 	}
 	slices.Sort(lines)
-	c.t.Errorf("%s: %v\n%s", kafka, err, strings.Join(lines[max(0, len(lines)-60):], ""))
+	return strings.Join(lines[max(0, len(lines)-limit):], "")
 }
 
 func (c *campaign) waitFor(what string, check func() error) error {

@@ -203,7 +203,10 @@ func (d *driver) arriveLate(trigger stage.Alert) error {
 	}
 	state, err := d.state()
 	if err == nil && len(state.History) > 0 {
-		d.count("outcome: " + string(state.History[len(state.History)-1].Outcome))
+		run := state.History[len(state.History)-1]
+		if d.count("outcome: " + string(run.Outcome)); run.Outcome == rebalance.OutcomeLost {
+			d.t.Logf("%s was lost: %s\n%s", d.kafka.Name, run.Detail, d.logAbout(d.kafka.Name, 12))
+		}
 	}
 	// A copy that a frozen replica let through long ago would make this one a confirmation.
 	if !slices.ContainsFunc(state.Anomalies, func(a rebalance.Anomaly) bool { return a.Doubted }) && d.send(trigger) == nil {
